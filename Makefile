@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint lint-js bench
+
+run: .venv/run.ok
+	$(BIN)/langstate $(ARGS)
+
+test: lint .venv/browser.ok
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/dev.ok
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs Node.js, which nothing else does.
+lint-js:
+	npx --yes @biomejs/biome@2.6.12 ci
+
+bench: .venv/browser.ok .venv-peer/ok
+	$(BIN)/python -m tests.benchmarks.side_by_side --peer .venv-peer $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/run.ok: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/dev.ok: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@ .venv/run.ok
+
+# The Chromium on PATH; else Debian's, where we may install it; else Playwright's own.
+.venv/browser.ok: .venv/dev.ok
+	command -v chromium || command -v chromium-browser \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
+		|| $(BIN)/playwright install --with-deps chromium
+	touch $@
+
+.venv-peer/ok:
+	$(PYTHON) -m venv .venv-peer
+	.venv-peer/bin/python -m pip install --quiet label-studio==1.23.2
+	touch $@

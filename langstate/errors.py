@@ -1,0 +1,34 @@
+"""What the product raises. Each message says what is wrong, where, and what to do."""
+
+from collections.abc import Sequence
+
+
+class LangStateError(Exception):
+    """Something was refused, and nothing was changed."""
+
+
+class InvalidInput(LangStateError, ValueError):
+    """A value, path, record or command is not acceptable."""
+
+
+class NotFound(LangStateError, LookupError):
+    """There is no such project, session or field."""
+
+
+class Conflict(LangStateError):
+    """Someone else changed the field after the command's author last saw it."""
+
+
+class StorageError(LangStateError):
+    """The database cannot be opened, read or written."""
+
+
+class BadRecords(InvalidInput):
+    """An import holds bad records. `problems` describes the first of all `count`."""
+
+    def __init__(self, problems: Sequence[str], count: int) -> None:
+        self.problems, self.count = problems, count
+        more = [f"... and {count - len(problems):,} more"] if count > len(problems) else []
+        noun = "record" if count == 1 else "records"
+        heading = f"{count:,} bad {noun}, so nothing was imported:"
+        super().__init__("\n  ".join([heading, *problems, *more]))

@@ -1,0 +1,1 @@
+"""Paths, values, evidence, the hypergraph and the two states."""

@@ -1,0 +1,61 @@
+"""What comes in: sources, and what mutators claim about them."""
+
+from typing import Any
+
+from msgspec import Struct
+
+
+class _Item(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """Structs rather than dataclasses: an import makes millions of these."""
+
+
+class Source(_Item, frozen=True):
+    """A message or document, stored unchanged."""
+
+    text: str
+    id: str = ""
+    role: str | None = None
+
+
+class Evidence(_Item, frozen=True):
+    """One mutator's claim about one field. Offsets count code points, and `end` is excluded."""
+
+    path: str
+    value: Any
+    confidence: float | None = None
+    inference: str | None = None
+    mutator_id: str | None = None
+    message_id: str | None = None
+    start: int | None = None
+    end: int | None = None
+    quote: str | None = None  # the source's words, where they differ from the value
+
+    @property
+    def against(self) -> bool:
+        return self.confidence is not None and self.confidence < 0
+
+
+class Blank(_Item, frozen=True):
+    """A field that a mutator names without offering any value."""
+
+    path: str
+    inference: str | None = None
+    mutator_id: str | None = None
+    message_id: str | None = None
+
+
+class Dependency(_Item, frozen=True):
+    sources: tuple[str, ...]
+    target: str
+
+
+class Record(_Item, frozen=True):
+    """What one input says about one session."""
+
+    id: str = ""
+    sources: tuple[Source, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    blanks: tuple[Blank, ...] = ()
+    dependencies: tuple[Dependency, ...] = ()
+    mutators: tuple[str, ...] = ()  # all that ran, with those that found nothing
+    id_is_guess: bool = False  # taken from a file's name or a field, so another record may share it

@@ -1,0 +1,29 @@
+"""The shape of what `to_json()` writes, for reading it back."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from langstate.state import paths
+
+
+class Node(Struct):
+    path: str
+    value: Any = None
+
+
+class Edge(Struct):
+    sources: list[str]
+    target: str
+    metadata: dict[str, Any] | None = None
+
+    @property
+    def structural(self) -> bool:
+        """Other programs leave a parent's edge unmarked."""
+        from_parent = self.sources == [paths.parent(self.target)]
+        return bool((self.metadata or {}).get("structure", from_parent))
+
+
+class GraphFile(Struct):
+    nodes: list[Node]
+    hyperedges: list[Edge]

@@ -1,0 +1,117 @@
+"""Find evidence in its sources: at its offsets if they hold, else by its text."""
+
+import unicodedata
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+import regex
+
+from langstate.state import values
+from langstate.state.evidence import Evidence, Source
+
+MOST_OCCURRENCES = 1000
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}\p{{Variation_Selector}}]]"
+_WORD = regex.compile(
+    # A number is one word, so that 15 is not found in 17:15, nor 2.40 taken for 240.
+    rf"(?<!\d[.,])(?P<whole>\d{{1,3}}(?:,\d{{3}})+|\d+)(?P<part>[.,:]\d+)?(?![.,]\d|{_LETTER})"
+    rf"|[{_UNSPACED}]\p{{M}}*|{_LETTER}+",
+    regex.VERSION1,
+)
+
+
+class Span(NamedTuple):
+    source: str
+    start: int
+    end: int
+
+
+def _plain(word: regex.Match[str]) -> str:
+    if word["whole"] is None:
+        return unicodedata.normalize("NFKC", word[0]).casefold()
+    part = word["part"] or ""
+    decimals = part[1:].rstrip("0")
+    return word["whole"].replace(",", "") + (f".{decimals}" if decimals else "")
+
+
+@lru_cache(maxsize=1 << 12)
+def _letters(text: str) -> str:
+    return "".join(map(_plain, _WORD.finditer(text)))
+
+
+class _Text:
+    """A source's words, run together without case, spaces or punctuation."""
+
+    def __init__(self, text: str) -> None:
+        self.starts, self.ends, words = array("L"), array("L"), []
+        for word in _WORD.finditer(text):
+            self.starts.append(word.start())
+            self.ends.append(word.end())
+            words.append(_plain(word))
+        self.letters = "".join(words)
+        self.bounds = array("L", accumulate(map(len, words), initial=0))
+
+    def find(self, letters: str) -> Iterator[tuple[int, int]]:
+        at = self.letters.find(letters)
+        while at >= 0:
+            first, after = (bisect_left(self.bounds, n) for n in (at, at + len(letters)))
+            if (self.bounds[first], self.bounds[after]) == (at, at + len(letters)):
+                yield self.starts[first], self.ends[after - 1]
+            at = self.letters.find(letters, at + 1)
+
+
+class Locator:
+    """Locates evidence in one session's sources."""
+
+    def __init__(self, sources: Mapping[str, Source]) -> None:
+        self._sources = sources
+        self._found: dict[str, list[Span]] = {}
+
+    def locate(self, evidence: Evidence) -> list[Span]:
+        """Where the evidence's quote, or else its value, stands. Empty if it is nowhere."""
+        if evidence.value is None and not evidence.quote:
+            return []
+        texts = [text for text in (evidence.quote, values.as_text(evidence.value)) if text]
+        if span := self._at_offsets(evidence, texts):
+            return [span]
+        spans = next(filter(None, map(self.find, texts)), [])
+        return [span for span in spans if span.source == evidence.message_id] or spans
+
+    def find(self, text: str) -> list[Span]:
+        """Every occurrence, as whole words, ignoring case and punctuation."""
+        if text not in self._found:
+            self._found[text] = list(islice(self._occurrences(text), MOST_OCCURRENCES))
+        return self._found[text]
+
+    def words(self, span: Span) -> str:
+        return self._sources[span.source].text[span.start : span.end]
+
+    def _at_offsets(self, evidence: Evidence, texts: list[str]) -> Span | None:
+        start, end = evidence.start, evidence.end
+        if start is None or end is None or not 0 <= start < end:
+            return None
+        named = evidence.message_id in self._sources
+        for source in [evidence.message_id or ""] if named else self._sources:
+            span = Span(source, start, end)
+            there = self.words(span)
+            if there in texts or (_letters(there) and _letters(there) in map(_letters, texts)):
+                return span
+        return None
+
+    def _occurrences(self, text: str) -> Iterator[Span]:
+        if letters := _letters(text):
+            for source, words in self._texts.items():
+                yield from (Span(source, *span) for span in words.find(letters))
+        elif text.strip():  # only symbols or emoji
+            for source, content in self._sources.items():
+                matches = regex.finditer(regex.escape(text), content.text)
+                yield from (Span(source, *match.span()) for match in matches)
+
+    @cached_property
+    def _texts(self) -> dict[str, _Text]:
+        return {source.id: _Text(source.text) for source in self._sources.values()}

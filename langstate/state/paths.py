@@ -1,0 +1,131 @@
+r"""Paths name the places in nested JSON.
+
+Dots separate segments, and bare digits are list positions. A backslash escapes a dot,
+a backslash, `*` or an all-digit key: `files.a\.txt`, `years.\2027`.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from langstate import limits
+from langstate.errors import InvalidInput
+from langstate.state.values import Value
+
+Segment: TypeAlias = str | int
+
+_SEGMENT = re.compile(r"((?:\\[.\\]|[^.])*)(?:\.|\Z)")
+_ESCAPED = re.compile(r"\\([.\\*])|^\\(?=[0-9]+\Z)")
+_SPECIAL = re.compile(r"[.\\*]|^(?=[0-9]+\Z)")
+_POSITION = re.compile(r"[0-9]{1,18}")
+
+_remembered = lru_cache(maxsize=1 << 15)  # the sessions of a project share most of their paths
+
+
+@_remembered
+def split(path: str) -> tuple[Segment, ...]:
+    """Keys as text, and list positions as integers."""
+    segments: list[Segment] = []
+    for match in _SEGMENT.finditer(path):
+        text = match[1]
+        segments.append(int(text) if _POSITION.fullmatch(text) else _ESCAPED.sub(r"\1", text))
+        if len(segments) > limits.DEPTH:
+            raise InvalidInput(f"nested more than {limits.DEPTH} levels deep")
+        if match[0] == text:
+            break
+    return tuple(segments)
+
+
+@_remembered
+def escape(segment: Segment) -> str:
+    return str(segment) if isinstance(segment, int) else _SPECIAL.sub(r"\\\g<0>", segment)
+
+
+def join(segments: Iterable[Segment]) -> str:
+    return ".".join(map(escape, segments))
+
+
+@_remembered
+def lineage(path: str) -> tuple[str, ...]:
+    """The path's ancestors from the top, then the path, each in its one standard spelling."""
+    segments = split(path)
+    return tuple(join(segments[:end]) for end in range(1, len(segments) + 1))
+
+
+def standard(path: str) -> str:
+    return lineage(path)[-1]
+
+
+def parent(path: str) -> str | None:
+    line = lineage(path)
+    return line[-2] if len(line) > 1 else None
+
+
+def child(path: str | None, segment: Segment) -> str:
+    return escape(segment) if path is None else f"{path}.{escape(segment)}"
+
+
+@_remembered
+def rows(path: str) -> tuple[str, ...]:
+    """The list rows that the path lies in or names, outermost first."""
+    steps = zip(lineage(path), split(path), strict=True)
+    return tuple(row for row, segment in steps if isinstance(segment, int))
+
+
+def clashing(paths: Collection[str]) -> list[str]:
+    """Those that cannot all have a value: one lies in another, or a list is also an object."""
+    roles: dict[str | None, set[type]] = {path: {object} for path in paths}
+    for path in paths:
+        for above, segment in zip((None, *lineage(path)), split(path), strict=False):
+            roles.setdefault(above, set()).add(type(segment))
+    torn = {place for place, played in roles.items() if len(played) > 1}
+    return [path for path in paths if torn and not torn.isdisjoint((None, *lineage(path)))]
+
+
+def flatten(nested: Mapping[str, Value]) -> dict[str, Value]:
+    """Each leaf of nested JSON by its path. `[]` and `{}` are leaves."""
+    return dict(_leaves(None, nested.items(), 1))
+
+
+def _leaves(
+    path: str | None, items: Iterable[tuple[Segment, Value]], depth: int
+) -> Iterator[tuple[str, Value]]:
+    if depth > limits.DEPTH:
+        raise InvalidInput(f"{path}: nested more than {limits.DEPTH} levels deep")
+    for segment, value in items:
+        if value and isinstance(value, dict | list):
+            inner = value.items() if isinstance(value, dict) else enumerate(value)
+            yield from _leaves(child(path, segment), inner, depth + 1)
+        else:
+            yield child(path, segment), value
+
+
+class _Branch(dict[Segment, Any]):
+    """An object or list that `nest` is building, as opposed to a value that is one."""
+
+
+def nest(flat: Mapping[str, Value]) -> Value:
+    """The nested JSON that has these leaves. A list closes up over positions that are absent."""
+    if clash := clashing(flat):
+        shortest, *others = sorted(clash, key=lambda path: len(split(path)))
+        raise InvalidInput(
+            f"{shortest} cannot have a value together with {', '.join(others[:3])}: "
+            "leave one side empty"
+        )
+    root = _Branch()
+    for path, value in flat.items():
+        *above, last = split(path)
+        place = root
+        for segment in above:
+            place = place.setdefault(segment, _Branch())
+        place[last] = value
+    return _finished(root)
+
+
+def _finished(node: Any) -> Value:
+    if type(node) is not _Branch:
+        return node
+    if isinstance(next(iter(node), None), int):
+        return [_finished(node[position]) for position in sorted(node)]
+    return {key: _finished(item) for key, item in node.items()}
