@@ -1,0 +1,148 @@
+"""Split JSON Lines, a JSON array or JSON objects into the text of each record, as a stream."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO, NamedTuple
+
+from langstate import limits
+from langstate.errors import InvalidInput
+from langstate.state import values
+
+_CHUNK = 1 << 20
+_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_TOO_LARGE = f"a record is larger than {limits.RECORD // 10**6} MB"
+
+# Lenient on purpose: it only finds where a record ends, and what is wrong with it.
+_scan = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode
+
+
+class Piece(NamedTuple):
+    line: int
+    text: str
+
+
+class Unreadable(InvalidInput):
+    """The file cannot be followed past this line."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+def pieces(file: IO[bytes]) -> Iterator[Piece]:
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
+    try:
+        start = text.read(_CHUNK)
+        if _is_lines(start):
+            yield from _lines(start + text.readline(limits.RECORD), text)
+        else:
+            yield from _documents(start, text)
+    finally:
+        text.detach()
+
+
+def parse(text: str) -> values.Value:
+    """The value of a piece, or a refusal that says where in it the trouble is."""
+    try:
+        return values.loads(text)
+    except InvalidInput as refusal:
+        if re.search("[\udc80-\udcff]", text):
+            raise InvalidInput("the text is not UTF-8. Save the file as UTF-8") from None
+        try:
+            _find_fault(json.loads(text, parse_int=len), "")
+        except json.JSONDecodeError as error:
+            raise InvalidInput(_syntax(error)) from None
+        except RecursionError:
+            pass
+        raise refusal from None
+
+
+def write(record: object) -> str:
+    """A Python object as a piece of JSON, or a refusal that says where it cannot be one."""
+    try:
+        _find_fault(record, "")
+        return values.dumps(record)
+    except RecursionError:
+        raise InvalidInput(f"nested more than {limits.DEPTH} levels deep") from None
+
+
+def _find_fault(value: object, where: str) -> None:
+    """Name the field that holds what Python reads but JSON forbids: NaN, or half a character."""
+    if isinstance(value, dict):
+        named = value.get("path")  # a piece of evidence
+        for key, item in value.items():
+            _find_fault(key, where)
+            _find_fault(item, named if isinstance(named, str) else f"{where}.{key}".lstrip("."))
+    elif isinstance(value, list | tuple):
+        for position, item in enumerate(value):
+            _find_fault(item, f"{where}.{position}")
+    elif not (isinstance(value, int) or (isinstance(value, str) and value.isascii())):
+        try:
+            values.exact(value)
+        except InvalidInput as error:
+            raise InvalidInput(f"{where.encode(errors='replace').decode()}: {error}") from None
+
+
+def _syntax(error: json.JSONDecodeError) -> str:
+    near = error.doc[max(error.pos - 20, 0) : error.pos + 20].encode(errors="replace").decode()
+    what = error.msg.removesuffix(" at").removesuffix(" starting").lower()
+    return f"not valid JSON: {what} near “{' '.join(near.split())}”"
+
+
+def _is_lines(start: str) -> bool:
+    """Whether each line is a record, so that a broken one need not stop the others."""
+    lines = [line.rstrip() for line in start.lstrip().split("\n", 20)[:20] if line.strip()]
+    if len(lines) < 2 or lines[0] == "{" or lines[0].startswith("["):
+        return False
+    return 2 * sum(line[0] == "{" and line[-1] == "}" for line in lines) >= len(lines)
+
+
+def _lines(start: str, rest: IO[str]) -> Iterator[Piece]:
+    lines = chain(io.StringIO(start), iter(lambda: rest.readline(limits.RECORD), ""))
+    for number, line in enumerate(lines, 1):
+        if len(line) >= limits.RECORD:
+            raise Unreadable(number, _TOO_LARGE)
+        if text := line.strip("\ufeff \t\n,"):
+            yield Piece(number, text)
+
+
+def _documents(buffer: str, rest: IO[str]) -> Iterator[Piece]:
+    at, line, in_array = 0, 1, False
+
+    def read_more() -> bool:
+        nonlocal buffer, at
+        if len(buffer) - at > limits.RECORD:
+            raise Unreadable(line, _TOO_LARGE)
+        more = rest.read(max(_CHUNK, len(buffer) - at))
+        buffer, at = buffer[at:] + more, 0
+        return bool(more)
+
+    while True:
+        gap = _BETWEEN.match(buffer, at)
+        assert gap
+        at, line = gap.end(), line + gap[0].count("\n")
+        if at == len(buffer):
+            if not read_more():
+                break
+        elif buffer[at] == "[]"[in_array]:
+            at, in_array = at + 1, not in_array
+        else:
+            try:
+                _, end = _scan(buffer, at)
+            except RecursionError:
+                raise Unreadable(line, f"nested more than {limits.DEPTH} levels deep") from None
+            except json.JSONDecodeError as error:
+                fault = Unreadable(line + buffer.count("\n", at, error.pos), _syntax(error))
+                cut_short = "Unterminated" in error.msg or len(buffer) - error.pos < 16
+                if cut_short and read_more():
+                    continue
+                raise fault from None
+            yield Piece(line, buffer[at:end])
+            at, line = end, line + buffer.count("\n", at, end)
+    if in_array:
+        raise Unreadable(line, "not valid JSON: the file ends before its list does")

@@ -1,0 +1,128 @@
+"""Read an input into records, whatever their shape, with ids and mutators filled in."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from langstate import limits
+from langstate.errors import InvalidInput
+from langstate.formats import bare, json_file, sessions
+from langstate.formats.inputs import Input
+from langstate.state import paths, values
+from langstate.state.evidence import Dependency, Evidence, Record
+
+
+class Format(NamedTuple):
+    recognises: Callable[[dict[str, Any]], bool]
+    read: Callable[[dict[str, Any], set[str]], Record]
+
+
+# A record has the first format that recognises it.
+FORMATS = {
+    "graph": Format(bare.is_graph, lambda value, _: bare.read_graph(value)),
+    "state": Format(bare.is_state, lambda value, _: bare.read_state(value)),
+    "sessions": Format(sessions.recognises, sessions.read),
+    "record": Format(lambda _: True, lambda value, _: bare.read_record(value)),
+}
+
+
+class Reading(NamedTuple):
+    where: str
+    outcome: Record | InvalidInput
+    position: int  # bytes of the input read so far
+
+
+@dataclass
+class Reader:
+    format: str | None = None
+    mutator: str | None = None
+    ignored: set[str] = field(default_factory=set)  # keys that mean nothing here
+
+    def __post_init__(self) -> None:
+        if self.format in ("json", "jsonl"):  # these are always told apart by content
+            self.format = None
+        if self.format and self.format not in FORMATS:
+            raise InvalidInput(
+                f"There is no format “{self.format}”. Choose from {', '.join(FORMATS)}."
+            )
+
+    def read(self, source: Input) -> Iterator[Reading]:
+        """A bad record is yielded as its error. A file that cannot be followed raises one."""
+        mutator = self.mutator or source.mutator or "import"
+        try:
+            with source.open() as file:
+                pieces = json_file.pieces(file)
+                first = list(islice(pieces, 2))
+                if not first:
+                    raise InvalidInput(f"{source.name}: there is no record in it")
+                stem = source.stem if len(first) == 1 else None
+                for line, text in chain(first, pieces):
+                    outcome = self._attempt(text, mutator, stem)
+                    yield Reading(f"{source.name}, line {line}", outcome, file.tell())
+        except json_file.Unreadable as error:
+            raise InvalidInput(f"{source.name}, line {error.line}: {error}") from None
+        except (OSError, UnicodeError) as error:
+            raise InvalidInput(f"{source.name}: {error}") from None
+
+    def read_objects(self, records: Iterable[Mapping[str, Any]]) -> Iterator[Reading]:
+        for number, record in enumerate(records, 1):
+            outcome = self._attempt(record, self.mutator or "import", None)
+            yield Reading(f"record {number}", outcome, 0)
+
+    def _attempt(self, given: object, mutator: str, stem: str | None) -> Record | InvalidInput:
+        try:
+            text = given if isinstance(given, str) else json_file.write(given)
+            return _finished(self._record(text), mutator, stem)
+        except InvalidInput as error:
+            return error
+
+    def _record(self, text: str) -> Record:
+        if self.format in (None, "sessions") and (record := sessions.read_tidy(text)):
+            return record
+        value = json_file.parse(text)
+        if not isinstance(value, dict) or not value:
+            raise InvalidInput(f"a record is a JSON object with keys, not {values.describe(value)}")
+        name = self.format or next(n for n, shape in FORMATS.items() if shape.recognises(value))
+        return FORMATS[name].read(value, self.ignored)
+
+
+def _finished(record: Record, default_mutator: str, stem: str | None) -> Record:
+    for claim in record.evidence:
+        _check(claim)
+    if len({source.id for source in record.sources}) < len(record.sources):
+        ((repeated, _),) = Counter(source.id for source in record.sources).most_common(1)
+        raise InvalidInput(f"two sources have the id “{repeated}”")
+    name = record.id or stem or hashlib.sha256(values.encode(record)).hexdigest()[:16]
+    if len(name) > limits.NAME:
+        raise InvalidInput(f"an id has at most {limits.NAME} characters")
+    declared = [mutator or default_mutator for mutator in record.mutators]
+    mutator = declared[0] if declared else default_mutator
+    evidence = tuple(e if e.mutator_id else replace(e, mutator_id=mutator) for e in record.evidence)
+    edges = (
+        Dependency(tuple(map(paths.standard, edge.sources)), paths.standard(edge.target))
+        for edge in record.dependencies
+    )
+    return Record(
+        id=name,
+        sources=record.sources,
+        evidence=evidence,
+        blanks=record.blanks,
+        dependencies=tuple(dict.fromkeys(edges)),
+        mutators=tuple({**{e.mutator_id or "": None for e in evidence}, **dict.fromkeys(declared)}),
+        id_is_guess=record.id_is_guess or (not record.id and stem is not None),
+    )
+
+
+def _check(claim: Evidence) -> None:
+    if claim.confidence is not None and not -1 <= claim.confidence <= 1:
+        raise InvalidInput(f"{claim.path}: confidence {claim.confidence:g} is outside -1 to 1")
+    if type(claim.value) in (list, dict):
+        try:
+            values.exact(claim.value, limits.DEPTH - len(paths.split(claim.path)))
+        except InvalidInput as error:
+            raise InvalidInput(f"{claim.path}: {error}") from None

@@ -1,0 +1,29 @@
+"""Write exported records as a stream of bytes."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import msgspec
+
+
+def _json_lines(records: Iterable[bytes]) -> Iterator[bytes]:
+    return (record + b"\n" for record in records)
+
+
+def _json_array(records: Iterable[bytes]) -> Iterator[bytes]:
+    yield b"["
+    for number, record in enumerate(records):
+        yield (b",\n" if number else b"\n") + msgspec.json.format(record, indent=2)
+    yield b"\n]\n"
+
+
+class Writer(NamedTuple):
+    title: str
+    media_type: str
+    write: Callable[[Iterable[bytes]], Iterator[bytes]]
+
+
+WRITERS = {
+    "jsonl": Writer("JSON Lines", "application/jsonl", _json_lines),
+    "json": Writer("JSON", "application/json", _json_array),
+}

@@ -1,0 +1,1 @@
+"""Reduction: the policies that choose what becomes canonical."""

@@ -1,0 +1,1 @@
+"""Review: events, their fold, and the commands that add to them. No storage."""

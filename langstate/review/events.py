@@ -1,0 +1,87 @@
+"""What can happen to a session. These shapes are stored: change them only with a migration.
+
+Events name a field by its *key*: its path, with each list row's permanent id for its position.
+"""
+
+from dataclasses import dataclass, field
+from math import inf
+from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct
+
+from langstate.state.evidence import Blank, Dependency, Evidence, Source
+
+Manner: TypeAlias = Literal["single", "bulk"]
+
+
+class _Event(Struct, frozen=True, omit_defaults=True, tag=str.lower):
+    pass
+
+
+class Received(_Event, frozen=True):
+    """Everything that one input added to the session."""
+
+    sources: tuple[Source, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    blanks: tuple[Blank, ...] = ()
+    dependencies: tuple[Dependency, ...] = ()
+    mutators: tuple[str, ...] = ()
+
+    @property
+    def paths(self) -> dict[str, None]:
+        """The distinct paths that it names, as they came."""
+        return {item.path: None for items in (self.evidence, self.blanks) for item in items}
+
+
+class Choice(Struct, frozen=True):
+    field: str
+    value: Any  # None is "no value"
+    evidence: tuple[int, ...]  # counted through the session's evidence, from 0
+    reason: str
+
+
+class Decided(_Event, frozen=True):
+    choices: tuple[Choice, ...]
+    manner: Manner
+    seen: int  # the last event that its author could see
+
+
+class Reopened(_Event, frozen=True):
+    field: str
+
+
+class Rejected(_Event, frozen=True):
+    note: str
+
+
+class Restored(_Event, frozen=True):
+    """The session is taken up again after being rejected."""
+
+
+class Undone(_Event, frozen=True):
+    command: str
+
+
+class Redone(_Event, frozen=True):
+    command: str
+
+
+Event: TypeAlias = Received | Decided | Reopened | Rejected | Restored | Undone | Redone
+
+
+@dataclass(slots=True)
+class Step:
+    """An event at its place in the log."""
+
+    seq: int
+    command: str
+    actor: str
+    time: str
+    event: Event
+    reversals: list["Step"] = field(default_factory=list)  # its undos and redos, as folded
+
+    def stands(self, at: float = inf) -> bool:
+        """Whether it had happened, and was not undone, as of that sequence number."""
+        if not self.reversals:
+            return self.seq <= at
+        return self.seq <= at and sum(step.seq <= at for step in self.reversals) % 2 == 0

@@ -1,0 +1,66 @@
+"""A session's steps in plain words."""
+
+from dataclasses import dataclass
+
+from langstate.review import events
+from langstate.review.events import Step
+from langstate.review.sheet import Sheet
+from langstate.state.values import describe
+
+
+@dataclass(frozen=True)
+class HistoryEntry:
+    seq: int
+    time: str
+    actor: str
+    text: str
+    undone: bool = False
+
+
+def field_history(sheet: Sheet, key: str) -> list[HistoryEntry]:
+    """The field's evidence and decisions, oldest first."""
+    entries = [
+        HistoryEntry(s.seq, s.time, s.actor, account(sheet, s, key), not s.stands())
+        for s in sheet.log.changes(key)
+    ]
+    for number, claim in sheet.field(key).evidence.items():
+        step = next(arrival.step for arrival in sheet.log.arrivals if number in arrival.numbers)
+        score = "no score" if claim.confidence is None else f"{claim.confidence:.0%}"
+        text = f"offered {describe(claim.value)} ({score})"
+        text += f": {claim.inference}" if claim.inference else ""
+        entries.append(HistoryEntry(step.seq, step.time, claim.mutator_id or "", text))
+    return sorted(entries, key=lambda entry: entry.seq)
+
+
+def account(sheet: Sheet, step: Step, key: str | None = None) -> str:
+    """What the step did, to one field or as a whole."""
+    path = sheet.positions.path
+    match step.event:
+        case events.Decided(choices) if key is None and len(choices) > 1:
+            return f"confirmed {len(choices)} fields"
+        case events.Decided(choices):
+            choice = next(choice for choice in choices if key in (None, choice.field))
+            return f"set {path(choice.field)} to {describe(choice.value)} ({choice.reason})"
+        case events.Reopened(field):
+            return f"reopened {path(field)}"
+        case events.Rejected(note):
+            return f"rejected the session: {note}"
+        case events.Restored():
+            return "restored the session"
+        case events.Undone(command) | events.Redone(command):
+            verb = "undid" if isinstance(step.event, events.Undone) else "redid"
+            return f"{verb}: {account(sheet, sheet.log.commands[command], key)}"
+        case events.Received():
+            return f"added {len(step.event.evidence)} pieces of evidence"
+
+
+def subject(sheet: Sheet, step: Step) -> str | None:
+    """The key of the first field that the step bore on."""
+    match step.event:
+        case events.Decided(choices):
+            return choices[0].field
+        case events.Reopened(field):
+            return field
+        case events.Undone(command) | events.Redone(command):
+            return subject(sheet, sheet.log.commands[command])
+    return None

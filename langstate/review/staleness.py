@@ -1,0 +1,68 @@
+"""Why a person's decision is in doubt, from what has changed since it was made."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from langstate.review.events import Decided
+from langstate.review.log import Decision, Log
+from langstate.review.positions import Positions, list_of
+from langstate.state import paths
+from langstate.state.evidence import Dependency
+from langstate.state.values import describe, gist, identity
+
+
+class Staleness:
+    def __init__(self, log: Log, positions: Positions, dependencies: Iterable[Dependency]) -> None:
+        self._log, self._positions = log, positions
+        self._needs: dict[str, list[str]] = {}
+        for dependency in dependencies:
+            self._needs.setdefault(dependency.target, []).extend(dependency.sources)
+
+    def reason(self, key: str, decision: Decision) -> str | None:
+        return next(self._doubts(key, decision), None)
+
+    def _doubts(self, key: str, decision: Decision) -> Iterator[str]:
+        needs = {need for place in paths.lineage(key) for need in self._needs.get(place, ())}
+        if needs:
+            yield from self._changed_rows(needs, decision.step.seq)
+            for other in (k for need in sorted(needs) for k in self._decided_under.get(need, ())):
+                if other != key:
+                    yield from self._changed_value(other, decision.step.seq)
+        yield from self._challenges(key, decision)
+
+    def _changed_rows(self, needs: set[str], since: int) -> Iterator[str]:
+        before, now = set(self._log.rows(since)), set(self._log.rows())
+        for row in sorted(before ^ now):
+            if not needs.isdisjoint(paths.lineage(row)):
+                change = "gained" if row in now else "lost"
+                yield f"{self._positions.path(list_of(row))} {change} a row"
+
+    def _changed_value(self, key: str, since: int) -> Iterator[str]:
+        standing = [(s.seq, c) for s, c in self._log.rulings[key] if c and s.stands()]
+        then = self._log.decision(key, since)
+        # A first decision stales nothing, but is what later ones are compared with.
+        old = then.choice if then else next((c for seq, c in standing if seq > since), None)
+        if old and standing and identity(old.value) != identity(new := standing[-1][1].value):
+            path = self._positions.path(key)
+            yield f"{path} changed from {describe(old.value)} to {describe(new)}"
+
+    def _challenges(self, key: str, decision: Decision) -> Iterator[str]:
+        assert isinstance(decision.step.event, Decided)
+        seen, decided = decision.step.event.seen, gist(decision.choice.value)
+        later = [arrival for arrival in self._log.arrivals if arrival.step.seq > seen]
+        fresh = {source.id for arrival in later for source in arrival.event.sources}
+        for number in reversed(self._log.claims.get(key, ())) if fresh else ():
+            claim = self._log.evidence[number]
+            # Evidence that names no source is taken to come from those that it arrived with.
+            arrived_with = (a.event.sources for a in later if number in a.numbers)
+            is_new = claim.message_id in fresh if claim.message_id else any(arrived_with)
+            if is_new and not claim.against and gist(claim.value) != decided:
+                yield f"a later source gives {describe(claim.value)}"
+
+    @cached_property
+    def _decided_under(self) -> dict[str, list[str]]:
+        under: dict[str, list[str]] = {}
+        for key in self._log.rulings:
+            for place in paths.lineage(key):
+                under.setdefault(place, []).append(key)
+        return under

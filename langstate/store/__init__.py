@@ -1,0 +1,1 @@
+"""Storage: all of the SQL."""

@@ -1,0 +1,121 @@
+"""The database file: opening it, and transactions from any thread."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlite_utils
+
+from langstate.errors import StorageError
+from langstate.store.migrations import APPLICATION_ID, VERSION, migrations
+from langstate.store.tables import Tables
+
+_PATIENCE = 30  # seconds to wait for another writer
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._idle: list[sqlite_utils.Database] = []
+        self._turn = threading.Lock()  # this process's writers queue here, and need not poll
+        self._closed = False
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def reading(self) -> Iterator[Tables]:
+        """One consistent snapshot, however long it is held."""
+        with self._connection() as db, db.atomic():
+            yield Tables(db)
+
+    @contextmanager
+    def writing(self) -> Iterator[Tables]:
+        """A transaction that is on disk when the block ends, or leaves no trace."""
+        with self._turn, self._connection() as db:
+            _when_free(db, "BEGIN IMMEDIATE")
+            yield Tables(db)
+            db.commit()
+
+    def erase_remnants(self) -> None:
+        """Deleted rows are overwritten in the file, but linger in the write-ahead log."""
+        with self._connection() as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self._closed = True
+        while self._idle:
+            self._idle.pop().close()
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite_utils.Database]:
+        try:
+            db = self._take()
+            try:
+                yield db
+            finally:
+                db.rollback()
+                self._idle.append(db)
+                if self._closed:
+                    self.close()
+        except sqlite3.DatabaseError as error:
+            raise StorageError(f"{self.path}: {error}") from error
+
+    def _take(self) -> sqlite_utils.Database:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            connection = sqlite3.connect(self.path, timeout=5, check_same_thread=False)
+        try:
+            for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+                connection.execute(f"PRAGMA {pragma}")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return sqlite_utils.Database(connection, execute_plugins=False)
+
+    def _prepare(self) -> None:
+        with self._connection() as db:
+            application, version, used = db.execute(
+                "SELECT *, (SELECT count(*) FROM sqlite_schema)"
+                " FROM pragma_application_id, pragma_user_version"
+            ).fetchone()
+            if used and application != APPLICATION_ID:
+                raise StorageError(
+                    f"{self.path} is another program's database. Choose another file."
+                )
+            if version > VERSION:
+                raise StorageError(
+                    f"{self.path} is from a newer LangState Review. Upgrade to open it."
+                )
+            _when_free(db, "PRAGMA journal_mode = WAL")
+            if version < VERSION:
+                _when_free(db, "BEGIN IMMEDIATE")  # also keeps two processes from migrating at once
+                migrations.apply(db)
+                db.execute(f"PRAGMA user_version = {VERSION}")
+                db.commit()
+
+
+def _when_free(db: sqlite_utils.Database, statement: str) -> None:
+    """Poll for the lock: SQLite's own wait backs off, and sleeps through the gaps of an import."""
+    deadline = time.monotonic() + _PATIENCE
+    db.conn.execute("PRAGMA busy_timeout = 0")
+    try:
+        while True:
+            try:
+                db.conn.execute(statement)
+                return
+            except sqlite3.OperationalError as error:
+                if (
+                    error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY
+                    or time.monotonic() > deadline
+                ):
+                    raise
+                time.sleep(0.001)
+    finally:
+        db.conn.execute("PRAGMA busy_timeout = 5000")

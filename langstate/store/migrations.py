@@ -1,0 +1,88 @@
+"""The database's tables. A released migration is never edited: add another."""
+
+from uuid import uuid4
+
+from sqlite_utils import Database, Migrations
+
+APPLICATION_ID = 0x4C535452  # "LSTR", in the file's header
+
+migrations = Migrations("langstate")
+VERSION = 1  # how many migrations there are; kept in the file's user_version
+
+
+@migrations()
+def create_log(db: Database) -> None:
+    db.executescript(f"""
+        PRAGMA application_id = {APPLICATION_ID};
+
+        CREATE TABLE identity (id TEXT NOT NULL) STRICT;
+
+        CREATE TABLE projects (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            name TEXT NOT NULL UNIQUE
+        ) STRICT;
+
+        CREATE TABLE sessions (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            project INTEGER NOT NULL REFERENCES projects,
+            id TEXT NOT NULL,
+            UNIQUE (project, id)
+        ) STRICT;
+
+        -- The log. An event without a session belongs to the project itself.
+        CREATE TABLE events (
+            seq INTEGER PRIMARY KEY AUTOINCREMENT,
+            project INTEGER NOT NULL,
+            session INTEGER REFERENCES sessions ON DELETE CASCADE,
+            command TEXT NOT NULL,
+            actor TEXT NOT NULL,
+            time TEXT NOT NULL,
+            body TEXT NOT NULL
+        ) STRICT;
+        CREATE INDEX events_by_session ON events (session);
+        CREATE INDEX events_by_command ON events (command);
+        CREATE INDEX events_by_actor ON events (project, actor);
+
+        -- The rest is derived from the log, in the same transaction.
+        CREATE TABLE summaries (
+            session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+            project INTEGER NOT NULL,
+            status TEXT NOT NULL,
+            fields INTEGER NOT NULL,
+            decided INTEGER NOT NULL,
+            stale INTEGER NOT NULL,
+            preview TEXT NOT NULL,
+            data TEXT NOT NULL,
+            flat TEXT NOT NULL,
+            words TEXT NOT NULL
+        ) STRICT;
+        CREATE INDEX summaries_by_project ON summaries (project);
+        CREATE INDEX summaries_by_status ON summaries (project, status);
+
+        CREATE TABLE texts (
+            session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+            text TEXT NOT NULL
+        ) STRICT;
+
+        CREATE TABLE tallies (
+            project INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+            status TEXT NOT NULL,
+            count INTEGER NOT NULL,
+            PRIMARY KEY (project, status)
+        ) STRICT, WITHOUT ROWID;
+        CREATE TRIGGER tally_added AFTER INSERT ON summaries BEGIN
+            INSERT INTO tallies VALUES (new.project, new.status, 1)
+            ON CONFLICT DO UPDATE SET count = count + 1;
+        END;
+        CREATE TRIGGER tally_changed AFTER UPDATE ON summaries WHEN old.status != new.status BEGIN
+            UPDATE tallies SET count = count - 1
+            WHERE project = old.project AND status = old.status;
+            INSERT INTO tallies VALUES (new.project, new.status, 1)
+            ON CONFLICT DO UPDATE SET count = count + 1;
+        END;
+        CREATE TRIGGER tally_removed AFTER DELETE ON summaries BEGIN
+            UPDATE tallies SET count = count - 1
+            WHERE project = old.project AND status = old.status;
+        END;
+    """)
+    db.table("identity").insert({"id": uuid4().hex})

@@ -1,0 +1,62 @@
+"""A temporary database that holds an import's records between checking and committing them."""
+
+import sqlite3
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from langstate.state import values
+from langstate.state.evidence import Record
+
+_decode = values.decoder(Record).decode
+
+
+class Staged(NamedTuple):
+    number: int
+    where: str
+    record: Record
+
+
+class Staging:
+    """On disk, so memory stays flat. SQLite removes the file even if the process is killed."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db.executescript("""
+            PRAGMA journal_mode = OFF;
+            PRAGMA page_size = 32768;
+            CREATE TABLE sessions (id TEXT UNIQUE, records INTEGER);
+            CREATE TABLE records (session INTEGER, place TEXT, body BLOB);
+            CREATE INDEX records_by_session ON records (session);
+        """)
+
+    def add(self, where: str, record: Record, known: bool) -> None:
+        """`known` tells that the project already has the session."""
+        (session,) = self._db.execute(
+            """INSERT INTO sessions VALUES (?, ?)
+            ON CONFLICT DO UPDATE SET records = records + 1 RETURNING rowid""",
+            [record.id, 1 + known],
+        ).fetchone()
+        self._db.execute(
+            "INSERT INTO records VALUES (?, ?, ?)", [session, where, values.encode(record)]
+        )
+
+    def drop(self, staged: Staged) -> None:
+        self._db.execute("UPDATE records SET body = NULL WHERE rowid = ?", [staged.number])
+
+    def count(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM sessions").fetchone()[0])
+
+    def sessions(self, merging_only: bool = False) -> Iterator[list[Staged]]:
+        """Each session's records, in the order of first mention."""
+        rows = self._db.execute(
+            """SELECT session, records.rowid, place, body
+            FROM sessions CROSS JOIN records ON session = sessions.rowid
+            WHERE records > ? AND body NOT NULL ORDER BY sessions.rowid, records.rowid""",
+            [merging_only],
+        )
+        for _, group in groupby(rows, key=lambda row: row[0]):
+            yield [Staged(number, where, _decode(body)) for _, number, where, body in group]
+
+    def close(self) -> None:
+        self._db.close()

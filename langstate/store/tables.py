@@ -1,0 +1,178 @@
+"""The queries. Projects and sessions go by their numbers here."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import sqlite_utils
+
+from langstate.review.events import Event, Step
+from langstate.review.sheet import SessionStatus, StatusFilter
+from langstate.review.summary import Summary, searchable
+from langstate.state import values
+
+_decode = values.decoder(Event).decode
+
+_STEP = "SELECT seq, command, actor, time, body FROM events"
+_SUMMARIZE = f"""
+    INSERT INTO summaries VALUES (?, ?, {", ".join("?" * len(Summary._fields))})
+    ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in Summary._fields)}
+"""
+
+
+class Listed(NamedTuple):
+    """A session in a list."""
+
+    id: str
+    status: SessionStatus
+    fields: int
+    decided: int
+    stale: int
+    preview: str
+
+
+class Stored(NamedTuple):
+    """A session's canonical state, as JSON text."""
+
+    number: int
+    id: str
+    status: SessionStatus
+    data: str
+    flat: str
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+class Tables:
+    """The database within one transaction."""
+
+    def __init__(self, db: sqlite_utils.Database) -> None:
+        self._run = db.conn.execute
+
+    def identity(self) -> str:
+        return str(self._one("SELECT id FROM identity"))
+
+    # Projects
+
+    def projects(self) -> dict[str, int]:
+        return dict(self._run("SELECT name, number FROM projects ORDER BY number"))
+
+    def project(self, name: str) -> int | None:
+        number: int | None = self._one("SELECT number FROM projects WHERE name = ?", name)
+        return number
+
+    def add_project(self, name: str) -> int:
+        added = "INSERT INTO projects (name) VALUES (?) RETURNING number"
+        return self.project(name) or int(self._one(added, name))
+
+    def tallies(self, project: int) -> dict[str, int]:
+        return dict(self._run("SELECT status, count FROM tallies WHERE project = ?", [project]))
+
+    def delete_some(self, project: int, count: int) -> bool:
+        """Delete that many of a project's sessions or, with none left, the project."""
+        some = "SELECT number FROM sessions WHERE project = ? LIMIT ?"
+        if self._run(f"DELETE FROM sessions WHERE number IN ({some})", [project, count]).rowcount:
+            return True
+        self._run("DELETE FROM events WHERE project = ?", [project])
+        self._run("DELETE FROM projects WHERE number = ?", [project])
+        return False
+
+    # Sessions
+
+    def session(self, project: int, session_id: str) -> int | None:
+        sql = "SELECT number FROM sessions WHERE project = ? AND id = ?"
+        number: int | None = self._one(sql, project, session_id)
+        return number
+
+    def add_session(self, project: int, session_id: str) -> int:
+        added = self._run("INSERT INTO sessions (project, id) VALUES (?, ?)", [project, session_id])
+        return added.lastrowid or 0
+
+    def delete_session(self, session: int) -> None:
+        self._run("DELETE FROM sessions WHERE number = ?", [session])
+
+    def summarize(self, project: int, session: int, summary: Summary, text: str | None) -> None:
+        self._run(_SUMMARIZE, (session, project, *summary))
+        if text is not None:
+            self._run("INSERT OR REPLACE INTO texts VALUES (?, ?)", [session, text])
+
+    def listed(
+        self, project: int, status: StatusFilter, search: str, offset: int, limit: int
+    ) -> list[Listed]:
+        where = _where(status)
+        if search:
+            where += """ AND (instr(words, :search) OR instr(
+                (SELECT text FROM texts WHERE texts.session = summaries.session), :search))"""
+        sql = f"""
+            SELECT id, status, fields, decided, stale, preview
+            FROM summaries JOIN sessions ON number = session WHERE session IN (
+                SELECT session FROM summaries {where} ORDER BY session LIMIT :limit OFFSET :offset
+            ) ORDER BY session"""
+        filters = {"project": project, "status": status, "search": searchable(search)}
+        return [Listed(*r) for r in self._run(sql, {**filters, "limit": limit, "offset": offset})]
+
+    def stored(self, project: int, status: StatusFilter, session: int | None) -> Iterator[Stored]:
+        sql = f"""
+            SELECT number, id, status, data, flat FROM summaries JOIN sessions ON number = session
+            {_where(status)} {"AND session = :session" if session else ""} ORDER BY session"""
+        rows = self._run(sql, {"project": project, "status": status, "session": session})
+        return map(Stored._make, rows)
+
+    def next_open(self, project: int, after: int) -> str | None:
+        """The first open session after that one, coming round to the start."""
+        sql = """
+            SELECT id FROM summaries JOIN sessions ON number = session
+            WHERE summaries.project = ? AND status = 'open' AND session > ? AND session != ?
+            ORDER BY session LIMIT 1"""
+        found: str | None = self._one(sql, project, after, after) or self._one(
+            sql, project, 0, after
+        )
+        return found
+
+    # Events
+
+    def append(self, project: int, session: int, step: Step) -> Step:
+        """Store the step, and give it its sequence number."""
+        body = values.dumps(step.event)
+        row = (project, session, step.command, step.actor, step.time, body)
+        step.seq = (
+            self._run("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+        )
+        return step
+
+    def steps(self, session: int) -> Iterator[Step]:
+        return _steps(self._run(f"{_STEP} WHERE session = ? ORDER BY seq", [session]))
+
+    def head(self, project: int, session_id: str) -> int:
+        """The number of a session's last event; 0 if there is no such session."""
+        sql = """SELECT max(seq) FROM events
+            WHERE session = (SELECT number FROM sessions WHERE project = ? AND id = ?)"""
+        return self._one(sql, project, session_id) or 0
+
+    def steps_by(self, project: int, actor: str) -> Iterator[Step]:
+        """Newest first."""
+        sql = f"{_STEP} WHERE project = ? AND actor = ? ORDER BY seq DESC"
+        return _steps(self._run(sql, [project, actor]))
+
+    def session_of(self, project: int, command: str) -> str | None:
+        sql = """
+            SELECT id FROM events INDEXED BY events_by_command JOIN sessions ON number = session
+            WHERE command = ? AND events.project = ?"""
+        found: str | None = self._one(sql, command, project)
+        return found
+
+    def _one(self, sql: str, *parameters: object) -> Any:
+        row = self._run(sql, parameters).fetchone()
+        return row[0] if row else None
+
+
+def _where(status: StatusFilter) -> str:
+    return "WHERE summaries.project = :project" + (
+        "" if status == "all" else " AND status = :status"
+    )
+
+
+def _steps(rows: Iterable[Any]) -> Iterator[Step]:
+    return (Step(seq, command, actor, at, _decode(body)) for seq, command, actor, at, body in rows)

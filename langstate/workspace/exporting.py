@@ -1,0 +1,109 @@
+"""Export a project's sessions from one snapshot, as a stream."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+from uuid import uuid4
+
+from msgspec import Raw
+
+from langstate.errors import InvalidInput
+from langstate.formats.writing import WRITERS
+from langstate.review.log import Log
+from langstate.review.sheet import Sheet, StatusFilter
+from langstate.state import values
+from langstate.store.database import Database
+from langstate.store.tables import Stored, Tables
+from langstate.workspace.journal import find_session
+
+Content: TypeAlias = Literal["nested", "flat", "interpretive", "graph"]
+
+_CHUNK = 1 << 16
+
+
+@dataclass
+class Export:
+    """Iterate over it for dictionaries, or take its bytes with `stream` or `save`."""
+
+    db: Database
+    project: int
+    content: Content
+    status: StatusFilter
+    session: str | None
+    written: int = 0
+    left_out: int = 0  # sessions of another status
+
+    def __post_init__(self) -> None:
+        if self.content not in get_args(Content):
+            raise InvalidInput(f"The content is one of {', '.join(get_args(Content))}.")
+        if self.status not in get_args(StatusFilter):
+            raise InvalidInput(f"The status is one of {', '.join(get_args(StatusFilter))}.")
+        with self.db.reading() as tables:
+            self._only = find_session(tables, self.project, self.session) if self.session else None
+
+    def __iter__(self) -> Iterator[dict[str, values.Value]]:
+        return map(values.loads, self._records(None))
+
+    def stream(
+        self, format: str = "jsonl", progress: Callable[[float], None] | None = None
+    ) -> Iterator[bytes]:
+        if format not in WRITERS:
+            raise InvalidInput(f"There is no format “{format}”. Choose from {', '.join(WRITERS)}.")
+        return _chunked(WRITERS[format].write(self._records(progress)))
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        format: str = "jsonl",
+        progress: Callable[[float], None] | None = None,
+    ) -> None:
+        """Write a file. A failure leaves what was there before."""
+        target = Path(path).resolve()
+        if target == self.db.path.resolve():
+            raise InvalidInput(f"{path} is the database itself. Export to another file.")
+        is_pipe = Path(path).exists() and not Path(path).is_file()
+        draft = Path(path) if is_pipe else target.with_name(f".{uuid4().hex}.part")
+        try:
+            with draft.open("wb") as file:
+                file.writelines(self.stream(format, progress))
+            if not is_pipe:
+                draft.replace(target)
+        except OSError as error:
+            raise InvalidInput(f"{path}: {error.strerror}") from None
+        finally:
+            if not is_pipe:
+                draft.unlink(missing_ok=True)
+
+    def _records(self, progress: Callable[[float], None] | None) -> Iterator[bytes]:
+        self.written = 0
+        with self.db.reading() as tables:
+            tallies = tables.tallies(self.project)
+            total = 1 if self._only else sum(tallies.values())
+            for row in tables.stored(self.project, self.status, self._only):
+                yield values.encode({"id": row.id, "status": row.status, **self._body(tables, row)})
+                self.written += 1
+                if progress and self.written % 500 == 0:
+                    progress(self.written / tallies.get(self.status, total))
+            self.left_out = total - self.written
+
+    def _body(self, tables: Tables, row: Stored) -> dict[str, values.Value]:
+        if self.content in ("nested", "flat"):
+            return {"data": Raw(row.flat if self.content == "flat" else row.data)}
+        from langstate.review import states  # networkx is slow to load
+
+        sheet = Sheet(Log(tables.steps(row.number)))
+        if self.content == "graph":
+            return {"graph": states.canonical(sheet).to_dict()}
+        return {"state": {f.path: states.belief(f).model_dump() for f in sheet.fields.values()}}
+
+
+def _chunked(parts: Iterator[bytes]) -> Iterator[bytes]:
+    chunk = bytearray()
+    for part in parts:
+        chunk += part
+        if len(chunk) >= _CHUNK:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)

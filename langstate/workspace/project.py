@@ -1,0 +1,108 @@
+"""A project: its sessions, its queue and its exports."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from uuid import uuid4
+
+from langstate.review import undo
+from langstate.review.commands import Command
+from langstate.review.events import Redone, Step, Undone
+from langstate.review.sheet import Sheet, StatusFilter
+from langstate.store.database import Database
+from langstate.store.tables import Listed
+from langstate.workspace.exporting import Content, Export
+from langstate.workspace.journal import Journal
+from langstate.workspace.session import Session
+
+
+@dataclass(frozen=True)
+class Progress:
+    open: int = 0
+    complete: int = 0
+    rejected: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.open + self.complete + self.rejected
+
+    def count(self, status: StatusFilter) -> int:
+        return self.total if status == "all" else int(getattr(self, status))
+
+
+class Project:
+    def __init__(self, db: Database, number: int, name: str) -> None:
+        self._db, self._number, self.name = db, number, name
+
+    def progress(self) -> Progress:
+        """How many sessions have each status."""
+        with self._db.reading() as tables:
+            return Progress(**tables.tallies(self._number))
+
+    def sessions(
+        self,
+        *,
+        status: StatusFilter = "all",
+        search: str = "",
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> list[Listed]:
+        """In import order. `search` looks in ids, source text and values, ignoring case."""
+        with self._db.reading() as tables:
+            most = -1 if limit is None else limit
+            return tables.listed(self._number, status, search.strip(), offset, most)
+
+    def session(self, session_id: str) -> Session:
+        return Session(self._db, self._number, session_id)
+
+    def sheet(self, session_id: str) -> Sheet:
+        """The session as it stands now."""
+        with self._db.reading() as tables:
+            return Journal(tables, self._number, session_id).sheet
+
+    def next_session(self, after: str | None = None) -> str | None:
+        """The id of the next open session, coming round to the start."""
+        with self._db.reading() as tables:
+            number = tables.session(self._number, after) if after else None
+            return tables.next_open(self._number, number or 0)
+
+    def execute(self, session_id: str, command: Command, actor: str, command_id: str) -> Sheet:
+        """Carry out a command, unless one with that id already has been."""
+        with self._db.writing() as tables:
+            return Journal(tables, self._number, session_id).record(
+                command.event, actor, command_id
+            )
+
+    def undo(self, *, reviewer: str, command_id: str | None = None) -> tuple[str, Sheet]:
+        """Take back the reviewer's last step, in whichever session; give its id and sheet."""
+        return self._reverse(undo.undo, reviewer, command_id or uuid4().hex)
+
+    def redo(self, *, reviewer: str, command_id: str | None = None) -> tuple[str, Sheet]:
+        return self._reverse(undo.redo, reviewer, command_id or uuid4().hex)
+
+    def export(
+        self,
+        *,
+        content: Content = "nested",
+        status: StatusFilter = "complete",
+        session: str | None = None,
+    ) -> Export:
+        return Export(self._db, self._number, content, status, session)
+
+    def delete(self) -> None:
+        """Erase the project and its whole history, in short steps that let others go on saving."""
+        more = True
+        while more:
+            with self._db.writing() as tables:
+                more = tables.delete_some(self._number, 500)
+        self._db.erase_remnants()
+
+    def _reverse(
+        self, choose: Callable[[Iterable[Step]], Undone | Redone], actor: str, command_id: str
+    ) -> tuple[str, Sheet]:
+        with self._db.writing() as tables:
+            if done := tables.session_of(self._number, command_id):
+                return done, Journal(tables, self._number, done).sheet
+            event = choose(tables.steps_by(self._number, actor))
+            session_id = tables.session_of(self._number, event.command) or ""
+            journal = Journal(tables, self._number, session_id)
+            return session_id, journal.record(lambda _: event, actor, command_id)

@@ -1,0 +1,89 @@
+"""A database of projects."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from langstate import limits, locations
+from langstate.errors import InvalidInput, NotFound, StorageError
+from langstate.formats import inputs
+from langstate.formats.reading import Reader
+from langstate.state import values
+from langstate.store.database import Database
+from langstate.workspace.importing import Import, ImportReport
+from langstate.workspace.project import Project
+
+
+class Workspace:
+    """Opens or creates a database file. One workspace may be used from many threads."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self.path = Path(path or locations.database()).expanduser().absolute()
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StorageError(f"{self.path}: {error.strerror}") from None
+        self._db = Database(self.path)
+        with self._db.reading() as tables:
+            self.identity = tables.identity()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def projects(self) -> list[Project]:
+        with self._db.reading() as tables:
+            return [Project(self._db, number, name) for name, number in tables.projects().items()]
+
+    def project(self, name: str, *, create: bool = False) -> Project:
+        with self._db.writing() if create else self._db.reading() as tables:
+            number = tables.add_project(_checked(name)) if create else tables.project(name)
+            if number is None:
+                known = ", ".join(tables.projects()) or "none yet"
+                raise NotFound(f"There is no project “{name}”. The projects are: {known}.")
+        return Project(self._db, number, name)
+
+    def start_import(
+        self, project: str, *, format: str | None = None, mutator: str | None = None
+    ) -> Import:
+        """An import in two steps, `check` and `commit`, for showing a preview between them."""
+        return Import(self._db, _checked(project), Reader(format, mutator))
+
+    def import_files(
+        self,
+        project: str,
+        *files: str | os.PathLike[str],
+        format: str | None = None,
+        mutator: str | None = None,
+        skip_bad: bool = False,
+    ) -> ImportReport:
+        """Import files and folders, creating the project if it is new."""
+        with self.start_import(project, format=format, mutator=mutator) as job:
+            job.check(inputs.from_paths(map(Path, files)))
+            return job.commit(skip_bad=skip_bad)
+
+    def import_records(
+        self,
+        project: str,
+        records: Iterable[Mapping[str, Any]],
+        *,
+        format: str | None = None,
+        mutator: str | None = None,
+        skip_bad: bool = False,
+    ) -> ImportReport:
+        """Import dictionaries that have the shape of a file's records."""
+        with self.start_import(project, format=format, mutator=mutator) as job:
+            job.check_records(records)
+            return job.commit(skip_bad=skip_bad)
+
+
+def _checked(name: str) -> str:
+    if not name.strip() or len(name) > limits.NAME:
+        raise InvalidInput(f"A project needs a name, of at most {limits.NAME} characters.")
+    return str(values.exact(name))
