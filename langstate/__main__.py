@@ -1,0 +1,3 @@
+from langstate.cli import main
+
+main()

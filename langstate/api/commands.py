@@ -1,0 +1,89 @@
+"""Take a batch of commands from an outbox."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Response
+from msgspec import Struct
+from pydantic import BaseModel, Field
+
+from langstate.api.context import Open, reply, reviewer
+from langstate.errors import Conflict, InvalidInput, NotFound
+from langstate.review import history
+from langstate.review.commands import Command
+from langstate.review.sheet import Sheet
+from langstate.views.desk import desk_view
+from langstate.workspace import Project
+
+router = APIRouter()
+
+
+@dataclass(frozen=True)
+class Reverse:
+    """Undo or redo the reviewer's last step in the project, in whichever session."""
+
+    type: Literal["undo", "redo"]
+
+
+class Envelope(BaseModel):
+    id: str = Field(min_length=1, max_length=100, description="Sending an id again is harmless.")
+    project: str
+    session: str
+    command: Annotated[Command | Reverse, Field(discriminator="type")]
+
+
+class Batch(BaseModel):
+    database: str | None = Field(None, description="If given, another database refuses them all.")
+    commands: list[Envelope]
+
+
+class Outcome(Struct, omit_defaults=True):
+    id: str
+    session: str
+    error: str | None = None
+    conflict: bool = False
+    field: str | None = None
+    account: str | None = None
+
+
+@router.post("/commands")
+def run_commands(workspace: Open, batch: Batch) -> Response:
+    """Carry out commands in order. The reply has each one's outcome, and the sessions' views."""
+    if batch.database not in (None, workspace.identity):
+        raise Conflict("The server now has another database.")
+    outcomes, left = [], {}
+    sheets: dict[tuple[str, str], Sheet] = {}
+    for envelope in batch.commands:
+        outcome = Outcome(envelope.id, envelope.session)
+        try:
+            project = workspace.project(envelope.project)
+            sheet = _run(project, envelope, outcome)
+            sheets[project.name, outcome.session] = sheet
+            left[project.name] = project.progress().open
+        except NotFound as error:
+            outcome.error = str(error)
+        outcomes.append(outcome)
+    views = [desk_view(*place, sheet, reviewer()) for place, sheet in sheets.items()]
+    return reply({"outcomes": outcomes, "views": views, "left": left})
+
+
+def _run(project: Project, envelope: Envelope, outcome: Outcome) -> Sheet:
+    command = envelope.command
+    try:
+        if isinstance(command, Reverse):
+            reverse = project.undo if command.type == "undo" else project.redo
+            outcome.session, sheet = reverse(reviewer=reviewer(), command_id=envelope.id)
+        else:
+            sheet = project.execute(envelope.session, command, reviewer(), envelope.id)
+    except (Conflict, InvalidInput) as error:
+        outcome.error, outcome.conflict = str(error), isinstance(error, Conflict)
+        return project.sheet(envelope.session)
+    step = sheet.log.commands[envelope.id]
+    outcome.field, outcome.account = history.subject(sheet, step), history.account(sheet, step)
+    return sheet
+
+
+@router.delete("/session", status_code=204)
+def delete_session(workspace: Open, project: str, session: str) -> None:
+    """Erase a session and its whole history."""
+    workspace.project(project).session(session).delete()

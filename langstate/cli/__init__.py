@@ -1,0 +1,27 @@
+"""The `langstate` command. Each subcommand imports what it needs, so that all start quickly."""
+
+import os
+import sys
+
+import typer
+
+from langstate.cli import exporting, importing, serving
+from langstate.errors import BadRecords, LangStateError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.callback(invoke_without_command=True)(serving.start)
+app.command()(serving.serve)
+app.command()(serving.demo)
+app.command("import")(importing.import_files)
+app.command()(exporting.export)
+
+
+def main() -> None:
+    try:
+        app()
+    except BadRecords as error:
+        sys.exit(f"{error}\nCorrect them, or take the rest with --skip-bad.")
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (LangStateError, OSError) as error:
+        sys.exit(f"Error: {error}")

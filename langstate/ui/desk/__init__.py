@@ -1,0 +1,42 @@
+"""The review desk: one component, in plain JavaScript modules that talk to the HTTP API."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+import streamlit as st
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from langstate.workspace import Project, Workspace
+
+_STATIC = Path(__file__).parent / "static"
+_CSS = "".join(path.read_text("utf-8") for path in sorted(_STATIC.glob("*.css")))
+_LOADER = """
+export default ({ parentElement, data }) => {
+  import(`${location.origin}/desk/${data.module}.js`).then((m) => m.mount(data, parentElement));
+};
+"""
+
+
+def routes() -> list[Mount]:
+    pyvis = find_spec("pyvis")
+    assert pyvis and pyvis.origin
+    return [
+        Mount("/desk/vis", StaticFiles(directory=Path(pyvis.origin).parent / "lib" / "vis-9.1.2")),
+        Mount("/desk", StaticFiles(directory=_STATIC)),
+    ]
+
+
+def show(workspace: Workspace, project: Project, session: str | None) -> None:
+    """Without a session, the desk takes up the one that it last showed, or the first open one."""
+    _mount("desk", _CSS, database=workspace.identity, project=project.name, session=session)
+
+
+def send_unsaved(workspace: Workspace) -> None:
+    """Draws nothing, but saves the decisions that a closed tab left behind."""
+    _mount("outbox", None, database=workspace.identity)
+
+
+def _mount(module: str, css: str | None, **data: str | None) -> None:
+    component = st.components.v2.component(module, js=_LOADER, css=css, isolate_styles=False)
+    component(key=module, data={"module": module, **data})

@@ -1,0 +1,121 @@
+// Above and below the panes: progress, whether all is saved, and notices.
+
+import { refusal } from "./actions.js";
+import { button, counted, h, kbd, redraw } from "./dom.js";
+import { lookOf } from "./fields.js";
+import { isFolded, model, unsaved } from "./model.js";
+import { outbox } from "./outbox.js";
+
+const MOST_TICKS = 24;
+
+const progress = h("div.progress");
+const saving = h("span.saving", { role: "status" });
+const actions = h("div.actions");
+const notice = h("div.notice", { role: "status" });
+
+export const top = h("header.top", null, progress, saving, actions);
+export const bottom = h(
+  "footer",
+  null,
+  h(
+    "div.hints",
+    null,
+    h("span", null, kbd("1"), "–", kbd("9"), "confirm a candidate"),
+    h("span", null, kbd("Enter"), "confirm the first"),
+    h("span", null, kbd("J"), kbd("K"), "move"),
+    h("span", null, kbd("U"), "undo"),
+    h("span", null, kbd("A"), "confirm the rest"),
+    h("span", null, kbd("N"), "next session"),
+  ),
+  notice,
+  button("help", "all keys", { key: "?" }),
+);
+
+function ticks(looks) {
+  if (looks.length <= MOST_TICKS) return looks.map((look) => h(`i.${look}`));
+  return ["confirmed", "empty", "stale", "open"].map((look) => {
+    const count = looks.filter((each) => each === look).length;
+    return count > 0 && h(`i.${look}`, { style: `flex: ${count}` });
+  });
+}
+
+function drawProgress() {
+  const fields = model.fields.filter((field) => !isFolded(field));
+  const looks = fields.map(lookOf);
+  const decided = `${fields.filter((field) => !field.waits).length} of ${fields.length} decided`;
+  const left = `${counted(model.left, "session")} left in `;
+  redraw(progress, [model.project, model.view?.id, looks, left], () => [
+    model.view && h("h1", { dir: "auto", title: model.view.id }, model.view.id),
+    model.view &&
+      h("span.ticks", { style: `--count: ${Math.min(looks.length, 12)}` }, ticks(looks)),
+    h("small", null, model.view && `${decided} · `, left, h("bdi", null, model.project)),
+  ]);
+}
+
+function drawSaving() {
+  const count = outbox.pending.length;
+  const refused = outbox.refused.filter((entry) => entry.project === model.project).length;
+  let [state, text] = count ? ["busy", "Saving…"] : ["saved", "✓ Saved"];
+  if (refused || (count && outbox.trouble)) {
+    [state, text] = ["failing", `⚠ ${counted(count + refused, "step")} not saved`];
+  }
+  if (redraw(saving, text, () => text)) saving.dataset.state = state;
+}
+
+function drawActions(status) {
+  const done = status !== "open";
+  const style = "outlined";
+  redraw(actions, status, () =>
+    status
+      ? [
+          button("json", "JSON", { style, title: "The canonical JSON (C)" }),
+          button("reject", status === "rejected" ? "Restore" : "Reject", { style, title: "!" }),
+          button("undo", "Undo", { style, title: "Undo (U). With Shift, redo." }),
+          button("previous", "Back", { style, title: "The session before (P)" }),
+          button("next", "Next", { style: done ? "primary" : style, title: "Next session (N)" }),
+          button("rest", "Confirm the rest", { style: "primary", disabled: done, title: "A" }),
+        ]
+      : [],
+  );
+}
+
+function refused({ session, error, conflict, command, guess }) {
+  const mine = guess?.length === 1 && guess[0][1].value?.shown;
+  const choice = conflict && command.field;
+  return [
+    "failing",
+    h("span", null, `Not saved in ${session}: ${error}`, mine && ` You chose “${mine}”.`),
+    session !== model.view?.id && button("refused", "Show", { key: "S" }),
+    choice && button("overrule", "Use mine", { key: "M" }),
+    button("acknowledge", choice ? "Keep theirs" : "Dismiss", { key: "Esc" }),
+  ];
+}
+
+function news(status) {
+  if (refusal()) return refused(refusal());
+  if (outbox.trouble && outbox.pending.length) {
+    return ["failing", `${outbox.trouble} Your steps are kept in this browser, and sent again.`];
+  }
+  if (model.message && model.view) return ["plain", h("span", null, model.message)];
+  const next = model.left > 0 && button("next", "Next session", { key: "N" });
+  if (status === "complete") {
+    const last =
+      !next &&
+      h("a", { href: `/export?${new URLSearchParams({ project: model.project })}` }, "Export");
+    return ["complete", next ? "✓ Complete" : "✓ Complete, and no session is left.", next, last];
+  }
+  if (status !== "rejected") return [""];
+  const erase = button("erase", "Delete it", { key: "Shift+Delete" });
+  return ["plain", h("span", null, `Rejected: ${model.view.note}`), next, erase];
+}
+
+export function drawBars() {
+  const status =
+    model.view?.status === "complete" && unsaved().length ? "open" : model.view?.status;
+  drawProgress();
+  drawSaving();
+  drawActions(status);
+  const [tone, ...content] = news(status);
+  const words = content.map((part) => part?.textContent ?? part);
+  if (redraw(notice, words, () => content)) notice.dataset.tone = tone;
+}

@@ -1,0 +1,107 @@
+// The desk: puts the panes together, and lives on across Streamlit's reruns and page switches.
+
+import { bottom, drawBars, top } from "./bars.js";
+import { dialog } from "./dialogs.js";
+import { button, h, redraw } from "./dom.js";
+import { drawFields, pane as fields } from "./fields.js";
+import { drawGraph, pane as graph } from "./graph.js";
+import { focusOn, onClick, onKey, run } from "./keys.js";
+import { learn, model, openProject, place, refresh } from "./model.js";
+import { mount as mountOutbox, outbox } from "./outbox.js";
+import { drawSource, pane as source } from "./source.js";
+
+const LEGEND = { open: "○", confirmed: "■", "no value": "▼", stale: "▲", "depends on": "◆" };
+
+const filter = h("span");
+const expand = h("span");
+const blank = h("div.nothing");
+const panel = (name, tools, ...content) =>
+  h(
+    `section.panel.${name.toLowerCase()}-panel`,
+    null,
+    h("header", null, h("h2", null, name), tools),
+    content,
+  );
+const legend = Object.entries(LEGEND).map(([name, sign]) =>
+  h("span", null, h("i", { "data-look": name }, sign), name),
+);
+const panes = h(
+  "div.panes",
+  null,
+  panel("Source", h("small", null, "Select text to use it as the value"), source),
+  panel("Fields", filter, fields),
+  panel("Graph", [button("fit", "Fit"), expand], graph, h("small.legend", null, legend)),
+);
+const root = h("div.desk", { tabindex: -1, onclick: onClick }, top, panes, blank, bottom, dialog);
+
+let given = null;
+let graphDue = false;
+
+function draw() {
+  refresh();
+  const { view } = model;
+  root.dataset.unsaved = outbox.pending.length;
+  if (view) root.dataset.session = view.id;
+  else delete root.dataset.session;
+  panes.hidden = !view;
+  blank.hidden = view !== null;
+  if (!root.isConnected || view === undefined) return;
+  drawBars();
+  if (!view) return redraw(blank, [model.message], nothing);
+  panes.classList.toggle("wide", model.wide);
+  redraw(filter, model.undecidedOnly, () =>
+    button("filter", model.undecidedOnly ? "Show all" : "Only undecided"),
+  );
+  redraw(expand, model.wide, () => button("wide", model.wide ? "Back to the fields" : "Expand"));
+  drawFields();
+  drawSource();
+  const address = `?${new URLSearchParams(place())}`;
+  if (location.search !== address) history.replaceState(history.state, "", address);
+  if (graphDue) return;
+  graphDue = true; // the graph is the slowest to draw, so it waits for the fields to be painted
+  requestAnimationFrame(() =>
+    setTimeout(() => {
+      graphDue = false;
+      drawGraph();
+    }),
+  );
+}
+
+function nothing() {
+  const query = new URLSearchParams({ project: model.project });
+  return [
+    h("h2", null, model.message ?? "Nothing is waiting for review"),
+    h(
+      "p",
+      null,
+      h("a", { href: `/?${query}` }, "See the sessions"),
+      " · ",
+      h("a", { href: `/export?${query}` }, "Export"),
+    ),
+  ];
+}
+
+model.onChange = outbox.onChange = draw;
+outbox.onReply = ({ views, left }) => {
+  views.forEach(learn);
+  model.left = left[model.project] ?? model.left;
+};
+addEventListener("keydown", (event) => root.isConnected && onKey(event), true);
+root.addEventListener("desk-job", ({ detail }) => run(detail));
+root.addEventListener("desk-focus", ({ detail }) => focusOn(detail));
+// A clicked button must not keep the keyboard's focus, or Enter would press it again.
+root.onmousedown = (event) => event.target.closest("[data-action]") && event.preventDefault();
+
+export function mount(data, parent) {
+  const isRerun = root.parentNode === parent && data.database === given.database;
+  const asked = (other) => data.project === other.project && data.session === other.session;
+  const stays = isRerun && (asked(given) || (model.view && asked(place())));
+  given = data;
+  mountOutbox(data);
+  if (!isRerun) {
+    parent.append(root);
+    root.focus();
+    new MutationObserver(draw).observe(parent, { attributes: true }); // the theme
+  }
+  run(() => (stays ? null : openProject(data.project, data.session)));
+}

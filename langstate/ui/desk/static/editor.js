@@ -1,0 +1,57 @@
+// Typing a value for the focused field.
+
+import { attempt, decidedAs, editable, moveOn } from "./actions.js";
+import { h, kbd } from "./dom.js";
+import { form, valueInput } from "./form.js";
+import { focused, model } from "./model.js";
+
+let editor = null;
+
+export const isEditing = () => Boolean(editor);
+
+export function openEditor(text) {
+  const field = editable();
+  if (!field) return;
+  model.wide = false;
+  const start = [field.value, ...field.candidates].find((v) => v && v.json !== "null");
+  editor ??= create(field, start?.kind);
+  model.onChange();
+  editor.input.set(text ?? start?.text ?? "");
+}
+
+function create({ key, version }, kind) {
+  const input = valueInput(kind);
+  const save = async () => {
+    const typed = input.read();
+    const guess = decidedAs({ ...typed, shown: typed.text, json: "" });
+    await attempt({ type: "decide", field: key, version, ...typed }, [[key, guess]]);
+    close();
+    moveOn();
+  };
+  const element = form(
+    save,
+    h(
+      "div.inputs",
+      null,
+      input.elements,
+      h("button.primary", null, "Save"),
+      h("button.plain", { type: "button", onclick: close }, kbd("Esc"), "Cancel"),
+    ),
+  );
+  element.addEventListener("keydown", (event) => event.key === "Escape" && close());
+  return { key, session: model.view.id, input, element };
+}
+
+function close() {
+  const desk = editor?.element.closest(".desk");
+  editor?.element.remove();
+  editor = null;
+  desk?.focus();
+}
+
+/** Keeps the editor in its field's row, and closes it when the focus has moved away. */
+export function placeEditor(row) {
+  if (!editor) return;
+  if (editor.key !== focused()?.key || editor.session !== model.view.id) return close();
+  if (editor.element.parentNode !== row) row.append(editor.element);
+}

@@ -1,0 +1,158 @@
+// Draws the network that Python laid out, and recolours it as fields are decided.
+
+import { h } from "./dom.js";
+import { lookOf } from "./fields.js";
+import { get } from "./http.js";
+import { model, place } from "./model.js";
+
+const SMALLEST_SCALE = 0.75;
+const URGENCY = ["stale", "open", "confirmed", "empty", "missing"];
+
+export const pane = h("div.canvas", { role: "img", "aria-label": "Graph of the fields" });
+
+let network = null;
+let nodes = null;
+let drawn = {}; // the graph on screen, and what it was drawn for
+let toggled = { session: null, groups: [] };
+let custom = {}; // the graph fetched for a folding or width other than the default
+let painted = new Map();
+let revealed = null;
+
+const library = h("script", { src: "/desk/vis/vis-network.min.js", onload: () => drawGraph() });
+document.head.append(library);
+
+/** Replaces each "--name" of a colour with what the theme makes of it. */
+function themed(part) {
+  const replace = (key, value) =>
+    ["color", "background", "border"].includes(key) && typeof value === "string"
+      ? drawn.style.getPropertyValue(value)
+      : value;
+  return JSON.parse(JSON.stringify(part), replace);
+}
+
+const fieldsOf = (node) => (node.fields ?? []).map((at) => model.fields[at]).filter(Boolean);
+const holdsFocus = (node) => fieldsOf(node).some((field) => field.key === model.focus);
+const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+function tooltip(field) {
+  const candidates = field.candidates.map(
+    (c) => `${clip(c.shown, 60)} · ${c.score} · ${c.mutators}`,
+  );
+  const decided = field.value ? `: ${clip(field.value.shown, 60)}` : "";
+  return [`${field.path} · ${field.status}${decided}`, ...candidates.slice(0, 9)].join("\n");
+}
+
+function appearance(node) {
+  const fields = fieldsOf(node);
+  const [field] = fields;
+  const folded = `${fields.filter((each) => each.value).length}/${fields.length}`;
+  const title = node.fold ? `${folded} decided. Click to unfold.` : field && tooltip(field);
+  if (node.role === "marker") {
+    const look = URGENCY.find((name) => fields.some((each) => lookOf(each) === name)) ?? "missing";
+    return { ...drawn.graph.looks[look], title };
+  }
+  const best = field?.value ?? field?.candidates[0];
+  const value = model.wide && best ? `: ${clip(best.shown, 30)}${field.value ? "" : " ?"}` : "";
+  return {
+    label: node.label + (node.fold ? ` ▸ ${folded}` : value.replace(/\s+/g, " ")),
+    color: holdsFocus(node) ? "--halo" : "--panel",
+    title,
+  };
+}
+
+function onClick(event) {
+  const node = nodes.get(event.nodes)[0];
+  const key = node && !node.fold ? fieldsOf(node)[0]?.key : undefined;
+  if (node?.fold) fold(node.fold);
+  else if (key !== undefined)
+    pane.dispatchEvent(new CustomEvent("desk-focus", { bubbles: true, detail: key }));
+}
+
+function fold(id) {
+  const { groups } = toggled;
+  toggled.groups = groups.includes(id) ? groups.filter((each) => each !== id) : [...groups, id];
+  drawGraph();
+}
+
+export function foldFocused() {
+  const holders = drawn.graph?.nodes.filter((node) => node.fold && holdsFocus(node));
+  if (holders?.length) fold(holders[0].fold); // the innermost is drawn first
+}
+
+export function fit() {
+  network?.fit({ maxZoomLevel: model.wide ? 1.25 : 1 });
+}
+
+/** The graph that is wanted, or null while it is being fetched. */
+function wanted() {
+  if (toggled.session !== model.view.id) toggled = { session: model.view.id, groups: [] };
+  if (!model.wide && !toggled.groups.length) return model.view.graph;
+  const query = { ...place(), wide: model.wide, toggled: toggled.groups };
+  const key = JSON.stringify([query, model.fields.map((field) => field.path)]);
+  if (custom.key !== key) {
+    const request = { key, graph: null };
+    custom = request;
+    get("desk/graph", query).then(
+      (graph) => Object.assign(request, { graph }) && drawGraph(),
+      () => Object.assign(request, { key: null }),
+    );
+  }
+  return custom.graph;
+}
+
+function load(graph, style, signature) {
+  const keepView = drawn.session === model.view.id && drawn.wide === model.wide;
+  const view = keepView && { position: network.getViewPosition(), scale: network.getScale() };
+  drawn = { graph, style, signature, session: model.view.id, wide: model.wide };
+  painted = new Map();
+  if (!network) {
+    network = new vis.Network(pane, {}, graph.options).on("click", onClick);
+    new ResizeObserver(() => pane.clientWidth && frame()).observe(pane);
+    pane.network = network;
+  }
+  const options = themed(graph.options);
+  options.nodes.font.face = style.fontFamily;
+  network.setOptions({ ...options, autoResize: false });
+  nodes = new vis.DataSet(themed(graph.nodes));
+  network.setData({ nodes, edges: themed(graph.edges) });
+  if (view) network.moveTo(view);
+  else frame();
+}
+
+/** Shows all of the graph if that is readable, and else its top. */
+function frame() {
+  network.setSize(`${pane.clientWidth}px`, `${pane.clientHeight}px`);
+  fit();
+  if (network.getScale() >= SMALLEST_SCALE) return;
+  const { x } = network.getViewPosition();
+  const y = Math.min(network.getViewPosition().y, pane.clientHeight / SMALLEST_SCALE / 2 - 30);
+  network.moveTo({ scale: SMALLEST_SCALE, position: { x, y } });
+}
+
+function follow() {
+  const node = drawn.graph.nodes.find((each) => each.role === "caption" && holdsFocus(each));
+  if (!node || revealed === node) return;
+  revealed = node;
+  const { x, y } = network.canvasToDOM(node);
+  if (x > 0 && x < pane.clientWidth && y > 10 && y < pane.clientHeight - 10) return;
+  const across = x > 0 && x < pane.clientWidth ? network.getViewPosition().x : node.x;
+  network.moveTo({ position: { x: across, y: node.y } });
+}
+
+export function drawGraph() {
+  const graph = window.vis && model.view && pane.clientWidth && wanted();
+  if (!graph) return;
+  const style = getComputedStyle(pane);
+  const signature = JSON.stringify([graph.nodes, graph.edges, style.color]);
+  if (signature !== drawn.signature) load(graph, style, signature);
+  else if (drawn.session !== model.view.id) frame();
+  drawn.session = model.view.id;
+  const changes = [];
+  for (const node of drawn.graph.nodes.filter((each) => each.role)) {
+    const change = { id: node.id, ...appearance(node) };
+    if (painted.get(node.id) !== JSON.stringify(change)) changes.push(change);
+    painted.set(node.id, JSON.stringify(change));
+  }
+  if (changes.length) nodes.update(themed(changes));
+  follow();
+}

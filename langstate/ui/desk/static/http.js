@@ -1,0 +1,21 @@
+// Calls to the HTTP API. A refusal throws an error with the server's message and status.
+
+export async function call(method, route, query = {}, body = undefined) {
+  const pairs = Object.entries(query).flatMap(([name, value]) =>
+    [value ?? []].flat().map((each) => [name, each]),
+  );
+  const response = await fetch(`/api/v1/${route}?${new URLSearchParams(pairs)}`, {
+    method,
+    headers: body && { "content-type": "application/json" },
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(60_000),
+  }).catch(() => {
+    throw new Error("The server does not answer.");
+  });
+  const reply = await response.json().catch(() => null);
+  if (response.ok) return reply;
+  const message = reply?.error ?? `The server failed (${response.status}).`;
+  throw Object.assign(new Error(message), { status: response.status });
+}
+
+export const get = (route, query) => call("GET", route, query);

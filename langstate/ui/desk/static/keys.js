@@ -1,0 +1,134 @@
+// Every action, with its keys. Keys and clicks run in the order that they came, one at a time.
+
+import * as act from "./actions.js";
+import * as ask from "./dialogs.js";
+import { openEditor } from "./editor.js";
+import { fit, foldFocused } from "./graph.js";
+import { model } from "./model.js";
+
+const DOUBLE_TAP_MS = 400;
+
+const toggle = (setting) => () => {
+  model[setting] = !model[setting];
+};
+
+// name: [keys, help, what it does]
+const ACTIONS = {
+  pick: [[..."123456789"], "Confirm that candidate", (key) => act.pick(Number(key))],
+  keep: [["Enter"], "Confirm the first candidate, or keep a decided value", act.keep],
+  type: [["e"], "Type a value", () => openEditor()],
+  empty: [["x"], "No value", act.leaveEmpty],
+  reopen: [["r"], "Reopen a decided field", act.reopen],
+  add: [["+"], "Add a field that the extractors missed", ask.addField],
+  rest: [["a"], "Confirm the rest, where the first candidate is clear", act.confirmRest],
+  down: [["j", "ArrowDown"], "Next field", () => act.move(1)],
+  up: [["k", "ArrowUp"], "Previous field", () => act.move(-1)],
+  undo: [["u", "Ctrl+z"], "Undo your last step", () => act.reverse("undo")],
+  redo: [["Shift+u", "Ctrl+Shift+z"], "Redo", () => act.reverse("redo")],
+  next: [["n"], "Next open session", act.next],
+  previous: [["p"], "Back to the session before", act.previous],
+  history: [["h"], "The field's history", ask.history],
+  json: [["c"], "The canonical JSON", ask.canonical],
+  filter: [["v"], "All fields, or only the undecided", toggle("undecidedOnly")],
+  missing: [["o"], "Show or hide fields without a candidate", toggle("showMissing")],
+  wide: [["g"], "The graph at full width", toggle("wide")],
+  fit: [["f"], "Fit the graph", fit],
+  fold: [["z"], "Fold or unfold the field's group in the graph", foldFocused],
+  reject: [["!"], "Reject the session, or restore it", ask.reject],
+  erase: [["Shift+Delete"], "Delete the session", ask.erase],
+  refused: [["s"], "Show a step that was not saved", act.showRefused],
+  overrule: [["m"], "In a conflict, use mine", act.overrule],
+  acknowledge: [["Escape"], "In a conflict, keep theirs; close", act.acknowledge],
+  help: [["?"], "All keys", () => ask.help(Object.values(ACTIONS))],
+};
+const REPEATABLE = ["down", "up"];
+const WITHOUT_SESSION = ["next", "previous", "help", "acknowledge"];
+const BY_KEY = new Map(
+  Object.entries(ACTIONS).flatMap(([name, [keys]]) => keys.map((key) => [key, name])),
+);
+
+const queue = [];
+let busy = false;
+let lastRest = { time: -Infinity, session: null };
+
+/** Runs a job after those before it. If it fails, the keys meant to follow it are dropped. */
+export function run(job) {
+  queue.push(job);
+  drain();
+}
+
+function drain() {
+  while (queue.length && !busy) {
+    const result = queue.shift()();
+    if (result instanceof Promise) {
+      busy = true;
+      result.catch(fail).finally(() => {
+        busy = false;
+        drain();
+      });
+    }
+  }
+  model.onChange();
+}
+
+function fail(error) {
+  queue.length = 0;
+  if (!error.shown) model.message = error.message;
+}
+
+function perform(name, argument, time) {
+  if (!model.view && !WITHOUT_SESSION.includes(name)) return;
+  if (name === "rest") {
+    const unseen = time - lastRest.time < DOUBLE_TAP_MS && lastRest.session !== model.view.id;
+    lastRest = { time, session: unseen ? lastRest.session : model.view.id };
+    if (unseen) return;
+  }
+  model.message = null;
+  return ACTIONS[name][2](argument);
+}
+
+function chord({ key, ctrlKey, metaKey, shiftKey, altKey }) {
+  const isLetter = /^\p{L}$/u.test(key);
+  const shift = shiftKey && (isLetter || key.length > 1) ? "Shift+" : "";
+  const modifiers = `${ctrlKey || metaKey ? "Ctrl+" : ""}${altKey ? "Alt+" : ""}${shift}`;
+  return modifiers + (isLetter ? key.toLowerCase() : key);
+}
+
+const isTyping = (element) => element?.matches("input, textarea, select, dialog, dialog *");
+
+/** A key that waited its turn, and finds that an earlier one has opened a form. */
+function typeLate(input, key) {
+  if (key === "Enter") input.form?.requestSubmit();
+  else if (key.length === 1)
+    input.setRangeText?.(key, input.selectionStart, input.selectionEnd, "end");
+}
+
+export function onKey(event) {
+  const name = BY_KEY.get(chord(event));
+  const onControl = event.target.closest?.("a, button, [role=menu], [role=dialog]");
+  if (isTyping(event.target) && !event.target.readOnly) return;
+  if (onControl && ["Enter", " "].includes(event.key)) return;
+  if (!name && !(busy && event.key.length === 1 && !event.ctrlKey && !event.metaKey)) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  if (event.repeat && !REPEATABLE.includes(name)) return;
+  run(() => {
+    if (isTyping(document.activeElement)) return typeLate(document.activeElement, event.key);
+    if (name) return perform(name, event.key, event.timeStamp);
+  });
+}
+
+export function onClick(event) {
+  const { action, argument } = event.target.closest("[data-action]")?.dataset ?? {};
+  // The second half of a double click would land on whatever has moved under the pointer.
+  if (event.detail > 1) return;
+  if (action) return run(() => perform(action, argument, event.timeStamp));
+  const key = event.target.closest("[data-key]")?.dataset.key;
+  if (key !== undefined) focusOn(key);
+}
+
+export function focusOn(key) {
+  run(() => {
+    model.focus = key;
+  });
+}

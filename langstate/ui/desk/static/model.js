@@ -1,0 +1,136 @@
+// What is on screen: the server's view of a session, with unsaved decisions painted over it.
+
+import { get } from "./http.js";
+import { outbox } from "./outbox.js";
+
+export const model = {
+  project: null,
+  view: undefined, // null when the queue is empty
+  fields: [],
+  focus: null, // a field's key
+  left: 0,
+  message: null,
+  undecidedOnly: false,
+  showMissing: false,
+  wide: false,
+  onChange() {},
+};
+
+const KEPT = 30;
+const views = new Map(); // recent sessions of this project, by id
+let trail = []; // the sessions visited before this one
+let ahead = null; // the next session's view, or the promise of it
+
+export const focused = () => model.fields.find((field) => field.key === model.focus);
+export const isFolded = (field) => field.status === "missing" && !field.waits;
+export const place = () => ({ project: model.project, session: model.view.id });
+
+export const unsaved = () =>
+  outbox.pending.filter((e) => e.project === model.project && e.session === model.view?.id);
+
+export function isListed(field) {
+  if (field.key === model.focus) return true;
+  return model.undecidedOnly ? field.waits : model.showMissing || !isFolded(field);
+}
+
+export function refresh() {
+  const guesses = new Map();
+  for (const { id, guess } of unsaved()) {
+    for (const [key, patch] of guess ?? []) guesses.set(key, { ...patch, version: id });
+  }
+  model.fields = (model.view?.fields ?? []).map((field) =>
+    guesses.has(field.key) ? { ...field, ...guesses.get(field.key) } : field,
+  );
+  if (!focused()) model.focus = null;
+}
+
+/** Moves the focus to the next field that passes the test, coming round to the start. */
+export function advance(wanted = (field) => field.waits) {
+  const at = model.fields.indexOf(focused()) + 1;
+  const next = [...model.fields.slice(at), ...model.fields.slice(0, at)].find(wanted);
+  model.focus = next?.key ?? null;
+}
+
+/** Takes in a view from the server, unless a later one has overtaken it. */
+export function learn(view) {
+  if (view.project !== model.project) return;
+  const known = views.get(view.id);
+  const latest = known && known.head > view.head ? known : view;
+  views.delete(view.id);
+  views.set(view.id, latest);
+  if (views.size > KEPT) views.delete(views.keys().next().value);
+  if (view.id === model.view?.id) model.view = latest;
+}
+
+async function fetchView(query) {
+  const { project } = model;
+  const { view, left } = await get("desk/view", { project, ...query });
+  if (project === model.project) model.left = left;
+  if (view) learn(view);
+  return view;
+}
+
+function show(view) {
+  model.view = view && (views.get(view.id) ?? view);
+  model.focus = model.message = ahead = null;
+  refresh();
+  if (!view) return;
+  if (view.status !== "rejected") advance();
+  sessionStorage.setItem(`langstate:${model.project}`, view.id);
+  // Once this one is painted: check that it is current, and fetch the next.
+  requestAnimationFrame(() => setTimeout(() => model.view?.id === view.id && lookAhead(view.id)));
+}
+
+function lookAhead(id) {
+  const fetching = fetchView({ after: id }).catch(() => null);
+  ahead = fetching;
+  fetching.then((view) => {
+    if (ahead === fetching) ahead = view;
+    return fetchView({ session: id }).then(model.onChange, () => {});
+  });
+}
+
+export async function openProject(project, session) {
+  if (project !== model.project) trail = [];
+  model.project = project;
+  model.view = undefined;
+  views.clear();
+  const last = sessionStorage.getItem(`langstate:${project}`);
+  const resumed = !session && last && (await fetchView({ session: last }).catch(() => null));
+  try {
+    show(resumed || (await fetchView({ session })));
+  } catch (error) {
+    show(null);
+    model.message = error.message;
+  }
+}
+
+function visit(view) {
+  if (model.view && model.view.id !== view?.id) trail.push(model.view.id);
+  show(view);
+}
+
+export async function openSession(id) {
+  if (id !== model.view?.id) visit(views.get(id) ?? (await fetchView({ session: id })));
+}
+
+/** Tells whether there is another open session. */
+export async function goNext() {
+  const view = (await ahead) ?? (await fetchView({ after: model.view?.id }));
+  if (view) visit(view);
+  return Boolean(view);
+}
+
+export async function goBack() {
+  const id = trail.pop();
+  if (id) show(views.get(id) ?? (await fetchView({ session: id })));
+  return Boolean(id);
+}
+
+/** Leaves a session that has been erased. */
+export async function forget() {
+  const { id } = model.view;
+  trail = trail.filter((each) => each !== id);
+  views.delete(id);
+  show((await ahead) ?? (await fetchView({})));
+}

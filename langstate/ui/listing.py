@@ -1,0 +1,54 @@
+"""Projects and sessions in lists."""
+
+from typing import get_args
+
+import streamlit as st
+
+from langstate.review.sheet import StatusFilter
+from langstate.store.tables import Listed
+from langstate.ui import frame, text
+from langstate.workspace import Project
+
+
+def project_card(project: Project, number: int, current: bool) -> None:
+    progress = project.progress()
+    rejected = f" · {progress.rejected:,} rejected" if progress.rejected else ""
+    with st.container(key=f"card-{'current-' * current}{number}", width=300, gap=None):
+        text.html(
+            '<div class="ls-card"><b dir="auto" title="{name}">{name}</b>'
+            '<progress value="{done}" max="{total}" aria-label="Progress"></progress>'
+            "<span>{counts}</span></div>",
+            name=project.name,
+            done=progress.total - progress.open,
+            total=progress.total or 1,
+            counts=f"{progress.complete:,} complete · {progress.open:,} open{rejected}",
+        )
+        st.button("Show", key=f"show-{number}", on_click=frame.choose_project, args=[project.name])
+
+
+def session_row(project: Project, session: Listed, number: int) -> None:
+    stale = f" · {session.stale} stale" if session.stale else ""
+    with st.container(key=f"row-{number}", horizontal=True, vertical_alignment="center"):
+        text.html(
+            '<div class="ls-row"><b dir="auto" title="{id}">{id}</b>'
+            '<span class="ls-status {status}">{status}</span>'
+            '<span>{decided}</span><span dir="auto">{preview}</span></div>',
+            id=session.id,
+            status=session.status,
+            decided=f"{session.decided:,} of {session.fields:,} decided{stale}",
+            preview=session.preview,
+        )
+        place = {"project": project.name, "session": session.id}
+        st.page_link(frame.page("review"), label="Review", query_params=place)
+
+
+def status_filter(default: StatusFilter, labelled: bool = True) -> StatusFilter:
+    statuses: tuple[StatusFilter, ...] = get_args(StatusFilter)
+    return st.segmented_control(
+        "Sessions",
+        statuses,
+        default=default,
+        required=True,
+        format_func=str.title,
+        label_visibility="visible" if labelled else "collapsed",
+    )

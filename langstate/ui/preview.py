@@ -1,0 +1,73 @@
+"""The preview on the Import page."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from langstate.formats.inputs import Input
+from langstate.ui import frame, text
+from langstate.workspace.importing import Import
+
+_EXAMPLE = """\
+{"id": "reg-17",
+ "text": "I am Ada Lovelace",
+ "evidence": [
+   {"path": "registrant.name", "value": "Ada Lovelace", "confidence": 0.96},
+   {"path": "registrant.name", "value": "Ada", "confidence": 0.42}]}"""
+
+
+def example() -> None:
+    st.subheader("What to import")
+    st.markdown(
+        "One record for each session: its source, and the values that extractors found in it. "
+        "An extractor's plain JSON output works too. You see a preview before anything is stored."
+    )
+    st.code(_EXAMPLE, language="json")
+
+
+def checked(given: Sequence[Input], project: str, mutator: str, *identity: object) -> Import:
+    """The checked import, kept between reruns for as long as the form stays the same."""
+    form = (project, mutator, *identity)
+    if st.session_state.get("check", (None,))[0] != form:
+        forget()
+        job = frame.workspace().start_import(project, mutator=mutator.strip() or None)
+        bar = st.progress(0.0, "Checking")
+        try:
+            job.check(given, lambda share: bar.progress(share, "Checking"))
+        except BaseException:
+            job.close()
+            raise
+        finally:
+            bar.empty()
+        st.session_state["check"] = (form, job)
+    kept: Import = st.session_state["check"][1]
+    return kept
+
+
+def forget() -> None:
+    if kept := st.session_state.pop("check", None):
+        kept[1].close()
+
+
+def show(job: Import) -> None:
+    report = job.report
+    st.subheader("Preview")
+    text.notice("info", f"Into “{job.project}”: {report}.")
+    if report.bad:
+        more = report.bad - len(report.problems[:10])
+        lines = [*report.problems[:10], *([f"... and {more:,} more"] if more else [])]
+        text.notice("error", "\n".join(lines))
+    if report.ignored:
+        text.notice("warning", f"Keys that are not read: {', '.join(sorted(report.ignored)[:20])}")
+    with st.container(gap="xsmall"):
+        for record in report.sample:
+            fields = list(dict.fromkeys(claim.path for claim in record.evidence))
+            text.html(
+                '<div class="ls-row"><b>{id}</b><span>{sources}</span><span>{fields}</span>'
+                "<span>{paths}</span></div>",
+                id=record.id,
+                sources=text.counted(len(record.sources), "source"),
+                fields=f"{text.counted(len(fields), 'field')}, "
+                + text.counted(len(record.mutators), "extractor"),
+                paths=", ".join(fields[:8]),
+            )

@@ -1,0 +1,53 @@
+"""Export: choose what and how, see the start of it, and download."""
+
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from langstate.formats.writing import WRITERS
+from langstate.state import values
+from langstate.ui import frame, listing, text
+from langstate.workspace.exporting import Content
+
+CONTENTS: dict[Content, tuple[str, str]] = {
+    "nested": ("Canonical, nested", "The decided values, as nested JSON"),
+    "flat": ("Canonical, flat", "Each decided path and its value"),
+    "interpretive": ("Interpretive state", "Every candidate, with confidence and inference"),
+    "graph": ("Graph", "The fields and their dependencies, with the decided values"),
+}
+
+frame.current_project()
+st.header("Export")
+form, result = st.columns([2, 3], gap="large")
+
+with form:
+    project = frame.project_picker()
+    status = listing.status_filter("complete")
+    session = st.text_input("Or one session", placeholder="Its id", width=420)
+    content = st.radio(
+        "Content",
+        CONTENTS,
+        format_func=lambda name: CONTENTS[name][0],
+        captions=[caption for _, caption in CONTENTS.values()],
+    )
+    format = st.segmented_control(
+        "Format", WRITERS, default="jsonl", required=True, format_func=lambda f: WRITERS[f].title
+    )
+
+with result:
+    status = "all" if session else status
+    export = project.export(content=content, status=status, session=session or None)
+    progress = project.progress()
+    count = 1 if session else progress.count(status)
+    if not count:
+        which = "" if status == "all" else f"{status} "
+        text.notice("info", f"This project has no {which}sessions yet.")
+        st.stop()
+    query = {"project": project.name, "format": format, "content": content, "status": status}
+    address = f"/api/v1/export?{urlencode({**query, 'session': session})}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.link_button(f"Download {text.counted(count, 'session')}", address, type="primary")
+        if not session and count < progress.total:
+            st.caption(f"Left out: {progress.total - count:,} that are not {status}.")
+    st.subheader("The first of them" if count > 1 else "Preview")
+    st.code(values.dumps(next(iter(export), {}), indent=2)[:20_000], language="json", height=460)

@@ -1,0 +1,58 @@
+"""Import: upload or paste, look at the preview, and commit."""
+
+from pathlib import PurePath
+
+import streamlit as st
+
+from langstate.formats import inputs
+from langstate.ui import frame, preview, text
+
+st.header("Import")
+done = st.session_state.get("imports", 0)  # in the widgets' keys, so that an import empties them
+form, result = st.columns([2, 3], gap="large")
+
+with form:
+    upload, paste = st.tabs(["Upload", "Paste"])
+    files = upload.file_uploader(
+        "JSON or JSON Lines files", accept_multiple_files=True, key=f"files-{done}"
+    )
+    pasted = paste.text_area("JSON or JSON Lines", height=200, key=f"pasted-{done}")
+    name = st.selectbox(
+        "Project",
+        [project.name for project in frame.workspace().projects()],
+        index=None,
+        accept_new_options=True,
+        placeholder="Choose one, or type a new name",
+    )
+    mutator = st.text_input(
+        "Extractor", placeholder="import", help="Who gave the evidence that does not say."
+    )
+
+given = [inputs.from_bytes(f.name, f.getvalue(), PurePath(f.name).stem) for f in files]
+if pasted.strip():
+    given.append(inputs.from_bytes("Pasted text", pasted.encode()))
+
+with result:
+    if not given:
+        if imported := st.session_state.get("imported"):
+            text.notice("success", imported)
+            if st.button("Start reviewing", type="primary"):
+                del st.session_state["imported"]
+                st.switch_page(frame.page("review"))
+        else:
+            preview.example()
+        st.stop()
+
+    name = name or given[0].stem or "Pasted"
+    job = preview.checked(given, name, mutator, [file.file_id for file in files], pasted)
+    report = job.report
+    preview.show(job)
+    skip_bad = bool(report.bad) and st.checkbox("Skip the bad records, and import the rest")
+    blocked = not (report.new or report.updated) or (bool(report.bad) and not skip_bad)
+    if st.button("Import", type="primary", disabled=blocked):
+        bar = st.progress(0.0, "Importing")
+        job.commit(skip_bad=skip_bad, progress=lambda share: bar.progress(share, "Importing"))
+        preview.forget()
+        frame.choose_project(name)
+        st.session_state.update(imports=done + 1, imported=f"Imported into “{name}”: {report}.")
+        st.rerun()
