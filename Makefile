@@ -7,7 +7,7 @@ run: .venv/run.ok
 	$(BIN)/langstate $(ARGS)
 
 test: lint .venv/browser.ok
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 $(ARGS)
 
 lint: .venv/dev.ok
 	$(BIN)/ruff check

@@ -137,7 +137,10 @@ class _Drawing:
     def _place_end(self, branch: Branch) -> float:
         """A field or a folded group: a marker for its status, and a caption."""
         x, y, width = self._columns[-1], self._y, self._caption_width(branch)
-        about = {"fields": branch.fields, "fold": branch.id if branch.children else None}
+        about: dict[str, Any] = {
+            "fields": branch.fields,
+            "fold": branch.id if branch.children else None,
+        }
         self._node(branch.id, x, y, role="marker", **about, **LOOKS["missing"])
         caption, text = f"caption:{branch.id}", self._cut(branch.label, 18)
         room = {"widthConstraint": {"minimum": width}}

@@ -71,6 +71,7 @@ function onClick(event) {
 function fold(id) {
   const { groups } = toggled;
   toggled.groups = groups.includes(id) ? groups.filter((each) => each !== id) : [...groups, id];
+  toggled.last = id;
   drawGraph();
 }
 
@@ -101,9 +102,7 @@ function wanted() {
 }
 
 function load(graph, style, signature) {
-  const keepView = drawn.session === model.view.id && drawn.wide === model.wide;
-  const view = keepView && { position: network.getViewPosition(), scale: network.getScale() };
-  drawn = { graph, style, signature, session: model.view.id, wide: model.wide };
+  drawn = { graph, style, signature, session: model.view.id };
   painted = new Map();
   if (!network) {
     network = new vis.Network(pane, {}, graph.options).on("click", onClick);
@@ -115,24 +114,26 @@ function load(graph, style, signature) {
   network.setOptions({ ...options, autoResize: false });
   nodes = new vis.DataSet(themed(graph.nodes));
   network.setData({ nodes, edges: themed(graph.edges) });
-  if (view) network.moveTo(view);
-  else frame();
+  frame();
 }
 
-/** Shows all of the graph if that is readable, and else its top. */
+/** Shows all of the graph if that is readable; else the group last unfolded, or the top. */
 function frame() {
   network.setSize(`${pane.clientWidth}px`, `${pane.clientHeight}px`);
   fit();
   if (network.getScale() >= SMALLEST_SCALE) return;
-  const { x } = network.getViewPosition();
-  const y = Math.min(network.getViewPosition().y, pane.clientHeight / SMALLEST_SCALE / 2 - 30);
+  const middle = network.getViewPosition();
+  const half = (pixels) => pixels / SMALLEST_SCALE / 2;
+  const x = Math.max(middle.x, 2 * middle.x - half(pane.clientWidth)); // fields before groups
+  const top = Math.min(middle.y, half(pane.clientHeight) - 30);
+  const y = Math.max(top, nodes.get(toggled.last ?? "")?.y ?? top);
   network.moveTo({ scale: SMALLEST_SCALE, position: { x, y } });
 }
 
 function follow() {
   const node = drawn.graph.nodes.find((each) => each.role === "caption" && holdsFocus(each));
-  if (!node || revealed === node) return;
-  revealed = node;
+  if (!node || revealed === model.focus) return;
+  revealed = model.focus;
   const { x, y } = network.canvasToDOM(node);
   if (x > 0 && x < pane.clientWidth && y > 10 && y < pane.clientHeight - 10) return;
   const across = x > 0 && x < pane.clientWidth ? network.getViewPosition().x : node.x;

@@ -4,7 +4,8 @@ export async function call(method, route, query = {}, body = undefined) {
   const pairs = Object.entries(query).flatMap(([name, value]) =>
     [value ?? []].flat().map((each) => [name, each]),
   );
-  const response = await fetch(`/api/v1/${route}?${new URLSearchParams(pairs)}`, {
+  const search = pairs.length ? `?${new URLSearchParams(pairs)}` : "";
+  const response = await fetch(`/api/v1/${route}${search}`, {
     method,
     headers: body && { "content-type": "application/json" },
     body: JSON.stringify(body),

@@ -110,7 +110,7 @@ export function onKey(event) {
   if (onControl && ["Enter", " "].includes(event.key)) return;
   if (!name && !(busy && event.key.length === 1 && !event.ctrlKey && !event.metaKey)) return;
   event.preventDefault();
-  event.stopImmediatePropagation();
+  event.stopPropagation();
   if (event.repeat && !REPEATABLE.includes(name)) return;
   run(() => {
     if (isTyping(document.activeElement)) return typeLate(document.activeElement, event.key);

@@ -1,0 +1,56 @@
+"""The work that both products are given: 600 characters of text, and fields of 3 candidates."""
+
+import json
+import random
+
+FIELDS = (
+    "vendor", "customer", "invoice_number", "order_number", "issue_date", "due_date",
+    "subtotal", "tax", "total", "contact", "city", "account",
+)  # fmt: skip
+NAMES = "Alder Birch Cedar Dunmore Elgin Farrow Garnet Holt Irving Juniper"
+FILLER = "payment goods delivery terms agreed within days please remit balance"
+TEXT_LENGTH = 600
+
+
+def make_value(field, rng):
+    if field.endswith("_date"):
+        return f"2026-{rng.randint(1, 12):02d}-{rng.randint(1, 28):02d}"
+    if field in ("subtotal", "tax", "total"):
+        return f"{rng.uniform(10, 9999):.2f}"
+    if field.endswith("_number") or field == "account":
+        return f"{field[:3].upper()}-{rng.randint(10000, 99999)}"
+    return " ".join(rng.sample(NAMES.split(), 2))
+
+
+def make_record(index, fields=FIELDS):
+    """Record `index`, always the same: its text, and each field's values with their scores."""
+    rng = random.Random(index)
+    candidates, text = {}, f"REC-{index:06d}."
+    for field in fields:
+        values = []
+        while len(values) < 3:
+            if (value := make_value(field, rng)) not in values:
+                values.append(value)
+        top = rng.uniform(0.5, 0.98)
+        scores = [round(s, 2) for s in (top, (1 - top) * 0.7, (1 - top) * 0.3)]
+        candidates[field] = list(zip(values, scores, strict=True))
+        text += f" {field.replace('_', ' ').capitalize()}: {values[0]}."
+    while len(text) < TEXT_LENGTH:
+        text += " " + rng.choice(FILLER.split())
+    return text[: TEXT_LENGTH * -(-len(fields) // len(FIELDS))], candidates
+
+
+def make_session(index, fields=FIELDS):
+    text, candidates = make_record(index, fields)
+    evidence = [
+        {"path": field, "value": value, "confidence": score, "mutator_id": "w1"}
+        for field, scored in candidates.items()
+        for value, score in scored
+    ]
+    return {"id": f"REC-{index:06d}", "text": text, "evidence": evidence}
+
+
+def write_sessions(path, count, fields=FIELDS):
+    with path.open("w") as file:
+        file.writelines(json.dumps(make_session(index, fields)) + "\n" for index in range(count))
+    return path

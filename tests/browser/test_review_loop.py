@@ -1,0 +1,119 @@
+"""From a file to an export, and through the ways that a browser and a server can fail."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.desk import Desk
+from tests.running import Server
+from tests.samples import claim
+
+REGISTRATION = {
+    "id": "s",
+    "text": "I am Ada Lovelace, and I bring Tom.",
+    "evidence": [
+        claim("host.name", "Ada Lovelace", 0.9),
+        claim("host.name", "Ada", 0.4),
+        claim("host.phone", "555", 0.2),
+        claim("guests.0.name", "Tim", 0.6),
+        claim("guests.0.name", "Tom", 0.5),
+        claim("total", 20, 0.8),
+    ],
+}
+
+
+@pytest.fixture
+def server(workspace):
+    with Server.on(workspace.path) as running:
+        yield running
+
+
+def test_import_review_restart_and_export(server, new_page, workspace, cli, tmp_path):
+    file = tmp_path / "people.json"
+    file.write_text(json.dumps(REGISTRATION))
+    page = new_page(server)
+    page.goto("/")
+    page.get_by_role("button", name="Import a file").click()
+    page.set_input_files("input[type=file]", file)
+    expect(page.get_by_text("Into “people”: 1 new session")).to_be_visible()
+    assert workspace.projects() == []
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("button", name="Start reviewing").click()
+
+    desk = Desk(page, workspace.project("people"))
+    desk.focuses("host.name")
+    desk.press("1", "x")
+    desk.click_node("field:total")
+    desk.focuses("total")
+    desk.press("e")
+    desk.type("40.50")
+    desk.focuses("guests.0.name")
+    desk.press("2")
+    desk.saved()
+
+    server.kill()
+    server.start()
+    page.reload()
+    expect(desk.notice).to_contain_text("Complete")
+    page.get_by_role("banner").get_by_role("link", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download 1 session").click()
+    data = '{"host":{"name":"Ada Lovelace"},"guests":[{"name":"Tom"}],"total":40.50}'
+    expected = f'{{"id":"s","status":"complete","data":{data}}}\n'
+    assert download.value.path().read_text() == cli("export", "-p", "people").stdout == expected
+
+
+@pytest.mark.parametrize("then", ["wait", "reload", "another page"])
+def test_unsent_decisions_survive_the_server_being_killed(server, new_page, workspace, then):
+    workspace.import_records("p", [REGISTRATION])
+    desk = Desk(new_page(server), workspace.project("p")).open()
+    server.kill()
+    desk.press("2", "x", "k", "1")
+    expect(desk.root).to_have_attribute("data-unsaved", "3")
+    expect(desk.root).to_contain_text("3 steps not saved")
+    if then != "wait":
+        desk.page.goto("about:blank")
+    server.start()
+    if then == "another page":
+        with desk.page.expect_response("**/commands"):
+            desk.page.goto("/")
+    else:
+        if then == "reload":
+            desk.open()
+        desk.saved()
+    assert desk.project.session("s").data == {"host": {"name": "Ada", "phone": "555"}}
+    assert len(desk.project.sheet("s").log.steps) == 4
+
+
+def test_a_reload_at_once_keeps_the_decision_and_the_session(desk_for):
+    desk = desk_for({**REGISTRATION, "id": "first"}, REGISTRATION)
+    desk.press("n")
+    desk.shows("s")
+    desk.press("2")
+    desk.page.reload()
+    desk.shows("s")
+    desk.marks("host.name", "confirmed")
+    assert desk.saved() == {"host": {"name": "Ada"}}
+
+
+def test_a_decision_whose_reply_was_lost_is_saved_once(desk_for):
+    desk = desk_for(REGISTRATION)
+    desk.page.route("**/commands", lambda route: route.fetch() and route.abort(), times=1)
+    with desk.page.expect_event("requestfailed"):
+        desk.press("1")
+    desk.saved()
+    assert len(desk.project.sheet("s").log.steps) == 2
+
+
+@pytest.mark.parametrize(("key", "name"), [("Escape", "Eve"), ("m", "Ada")])
+def test_a_conflict_is_shown_and_the_second_reviewer_chooses(desk_for, key, name):
+    desk = desk_for(REGISTRATION)
+    desk.page.wait_for_load_state("networkidle")
+    desk.project.session("s").confirm("host.name", "Eve", reviewer="bo")
+    desk.press("2")
+    expect(desk.notice).to_contain_text("bo changed host.name before you: it is now “Eve”")
+    assert desk.saved() == {"host": {"name": "Eve"}}
+    desk.press(key)
+    expect(desk.root).to_contain_text("✓ Saved")
+    assert desk.saved() == {"host": {"name": name}}
