@@ -3,8 +3,9 @@
 Values travel as text, so that no door can round them.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 from langstate import limits
 from langstate.errors import Conflict, InvalidInput
@@ -70,6 +71,11 @@ class ConfirmRest:
     picks: tuple[Pick, ...]
     seen: int | None = None
     type: Literal["rest"] = "rest"
+
+    @classmethod
+    def of(cls, sheet: Sheet, version: Callable[[str], str | None]) -> Self:
+        sure = ((key, v.value) for key, v in sheet.rest.items() if isinstance(v, Resolved))
+        return cls(tuple(Pick(key, values.dumps(value), version(key)) for key, value in sure))
 
     def event(self, sheet: Sheet) -> events.Decided:
         answers = {}

@@ -1,11 +1,13 @@
 """A session as it stands: its fields, their statuses, and the record that they add up to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from langstate.reduction.confirmation import BulkConfirmation
 from langstate.reduction.policy import Pending, Question, Resolved
+from langstate.review.events import Event, Step
 from langstate.review.log import Log
 from langstate.review.positions import Positions
 from langstate.review.staleness import Staleness
@@ -63,6 +65,11 @@ class Sheet:
 
     def __init__(self, log: Log) -> None:
         self.log = log
+
+    def supposing(self, event: Event) -> "Sheet":
+        """The session as it would stand after one more event."""
+        steps = [replace(step, reversals=[]) for step in self.log.steps]
+        return Sheet(Log([*steps, Step(self.log.head + 1, "", "", "", event)]))
 
     @cached_property
     def positions(self) -> Positions:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from langstate.review.commands import ConfirmRest
 from langstate.review.sheet import SessionStatus, Sheet
 from langstate.views.fields import FieldView, FieldViews
 from langstate.views.graph import GraphView, graph_view
@@ -14,6 +15,7 @@ class DeskView(Struct):
     head: int
     status: SessionStatus
     note: str | None
+    rest_finishes: bool  # "confirm the rest" would complete it, so the desk need not wait
     fields: list[FieldView]
     sources: list[SourceView]
     graph: GraphView
@@ -29,7 +31,16 @@ def desk_view(project: str, session_id: str, sheet: Sheet, reviewer: str) -> Des
         sheet.log.head,
         sheet.status,
         rejection.note if rejection else None,
+        _rest_finishes(sheet, fields),
         fields,
         marked(sheet.log.sources, views.marks),
         graph_view(sheet),
     )
+
+
+def _rest_finishes(sheet: Sheet, fields: list[FieldView]) -> bool:
+    waiting = [field for field in fields if field.waits]
+    if sheet.status != "open" or not (waiting and all(field.sure for field in waiting)):
+        return False
+    rest = ConfirmRest.of(sheet, sheet.log.version).event(sheet)
+    return sheet.supposing(rest).status == "complete"

@@ -8,7 +8,7 @@ from langstate.state import paths
 from langstate.state.dah import DAH
 from langstate.views.labels import label
 
-_LINES = 32  # what fits beside the fields at a readable size
+_LINES = 24  # what fits beside the fields at a readable size
 _RUN = 20  # how many siblings are folded together, where there are too many
 
 
@@ -52,19 +52,24 @@ def outline(dah: DAH, fields: Sequence[str], toggled: Collection[str]) -> Branch
         return group(f"group:{path}", name, path, [*whole, *map(grow, under[path])])
 
     def group(name: str, text: str, path: str | None, children: list[Branch]) -> Branch:
-        while len(fields) > _LINES and len(children) > _RUN + _RUN // 2:
+        while len(children) > _RUN + _RUN // 2:
             runs = (children[at : at + _RUN] for at in range(0, len(children), _RUN))
             children = [group(f"run:{run[0].id}", _span(run), None, run) for run in runs]
         return Branch(name, text, path, children, [at for c in children for at in c.fields])
 
     tops = [grow(path) for path, _ in dah.nodes() if paths.parent(path) is None]
     root = group("root", "", None, tops)
-    root.unfolded, lines, queue = True, len(root.children), deque(root.children)
+    lines, queue = 1, deque([[root]])
     while queue:
-        branch = queue.popleft()
-        if branch.children and lines + len(branch.children) - 1 <= _LINES:
-            branch.unfolded, lines = True, lines + len(branch.children) - 1
-            queue += branch.children
+        together = [branch for branch in queue.popleft() if branch.children]
+        more = sum(len(branch.children) - 1 for branch in together)
+        if lines + more <= _LINES or together == [root]:
+            lines += more
+            for branch in together:
+                branch.unfolded = True
+                first = branch.children[0].path  # rows, and runs, unfold all or none
+                alike = first is None or isinstance(paths.split(first)[-1], int)
+                queue += [branch.children] if alike else ([child] for child in branch.children)
     for branch in root.everything():
         branch.unfolded ^= branch.id in toggled and bool(branch.children)
     return root

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from langstate.errors import Conflict, NotFound
-from langstate.reduction.policy import Resolved
 from langstate.review import commands, undo
 from langstate.review.events import Event, Step
 from langstate.review.history import HistoryEntry, field_history
@@ -83,12 +82,9 @@ class Session:
         """Confirm the first candidate of every open field where that is a clear choice."""
 
         def decide(sheet: Sheet) -> Event:
-            picks = (
-                commands.Pick(key, values.dumps(verdict.value), self._version(sheet, key))
-                for key, verdict in sheet.rest.items()
-                if isinstance(verdict, Resolved)
+            return commands.ConfirmRest.of(sheet, lambda key: self._version(sheet, key)).event(
+                sheet
             )
-            return commands.ConfirmRest(tuple(picks)).event(sheet)
 
         self._record(decide, reviewer)
 

@@ -60,6 +60,8 @@ class Desk:
         return self.page.locator(".canvas").evaluate(NODE_JS, name)
 
     def point_at(self, name):
+        self.node(name)
+        self.page.wait_for_timeout(100)  # for the canvas to be drawn
         node, pane = self.node(name), self.page.locator(".canvas").bounding_box()
         self.page.mouse.move(pane["x"] + node["x"], pane["y"] + node["y"], steps=2)
 

@@ -99,7 +99,10 @@ export async function confirmRest() {
       json: f.candidates[0].json,
     }));
     const guess = sure.map((field) => [field.key, decidedAs(field.candidates[0])]);
-    await send({ type: "rest", picks }, guess);
+    const finishes = model.view.rest_finishes && !unsaved().length;
+    const outcome = send({ type: "rest", picks }, guess);
+    if (finishes) return next();
+    await outcome;
   }
   if (model.view.status === "complete" && !unsaved().length) return next();
   model.focus = null;
@@ -126,7 +129,9 @@ export function move(step) {
 }
 
 export async function next() {
-  if (!(await goNext())) model.message = "No other session is open.";
+  if (await goNext()) return;
+  if (model.fields.some((field) => field.waits)) model.message = "No other session is open.";
+  else model.focus = null;
 }
 
 export async function previous() {

@@ -8,7 +8,10 @@ import { outbox } from "./outbox.js";
 
 const MOST_TICKS = 24;
 
-const progress = h("div.progress");
+const title = h("h1", { dir: "auto" });
+const strip = h("span.ticks");
+const tally = h("small");
+const progress = h("div.progress", null, title, strip, tally);
 const saving = h("span.saving", { role: "status" });
 const actions = h("div.actions");
 const notice = h("div.notice", { role: "status" });
@@ -17,6 +20,7 @@ export const top = h("header.top", null, progress, saving, actions);
 export const bottom = h(
   "footer",
   null,
+  notice,
   h(
     "div.hints",
     null,
@@ -27,12 +31,10 @@ export const bottom = h(
     h("span", null, kbd("A"), "confirm the rest"),
     h("span", null, kbd("N"), "next session"),
   ),
-  notice,
   button("help", "all keys", { key: "?" }),
 );
 
-function ticks(looks) {
-  if (looks.length <= MOST_TICKS) return looks.map((look) => h(`i.${look}`));
+function shares(looks) {
   return ["confirmed", "empty", "stale", "open"].map((look) => {
     const count = looks.filter((each) => each === look).length;
     return count > 0 && h(`i.${look}`, { style: `flex: ${count}` });
@@ -41,15 +43,17 @@ function ticks(looks) {
 
 function drawProgress() {
   const fields = model.fields.filter((field) => !isFolded(field));
+  const decided = `${fields.filter((field) => !field.waits).length} of ${fields.length} decided · `;
+  const counts = `${model.view ? decided : ""}${counted(model.left, "session")} left in `;
+  redraw(title, [model.view?.id], () => model.view?.id);
+  redraw(tally, [counts, model.project], () => [counts, h("bdi", null, model.project)]);
   const looks = fields.map(lookOf);
-  const decided = `${fields.filter((field) => !field.waits).length} of ${fields.length} decided`;
-  const left = `${counted(model.left, "session")} left in `;
-  redraw(progress, [model.project, model.view?.id, looks, left], () => [
-    model.view && h("h1", { dir: "auto", title: model.view.id }, model.view.id),
-    model.view &&
-      h("span.ticks", { style: `--count: ${Math.min(looks.length, 12)}` }, ticks(looks)),
-    h("small", null, model.view && `${decided} · `, left, h("bdi", null, model.project)),
-  ]);
+  if (looks.length > MOST_TICKS)
+    return redraw(strip, counts + looks.includes("stale"), () => shares(looks));
+  redraw(strip, looks.length, () => looks.map(() => h("i")));
+  looks.forEach((look, at) => {
+    if (strip.children[at].className !== look) strip.children[at].className = look;
+  });
 }
 
 function drawSaving() {

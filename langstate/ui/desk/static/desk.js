@@ -2,13 +2,13 @@
 
 import { bottom, drawBars, top } from "./bars.js";
 import { dialog } from "./dialogs.js";
-import { button, h, redraw } from "./dom.js";
-import { drawFields, pane as fields } from "./fields.js";
+import { afterPaint, button, h, redraw } from "./dom.js";
+import { drawFields, pane as fields, revealField } from "./fields.js";
 import { drawGraph, pane as graph } from "./graph.js";
 import { focusOn, onClick, onKey, run } from "./keys.js";
 import { learn, model, openProject, place, refresh } from "./model.js";
 import { mount as mountOutbox, outbox } from "./outbox.js";
-import { drawSource, pane as source } from "./source.js";
+import { drawSource, isShort, markSource, revealMark, pane as source } from "./source.js";
 
 const LEGEND = { open: "○", confirmed: "■", "no value": "▼", stale: "▲", "depends on": "◆" };
 
@@ -35,7 +35,7 @@ const panes = h(
 const root = h("div.desk", { tabindex: -1, onclick: onClick }, top, panes, blank, bottom, dialog);
 
 let given = null;
-let graphDue = false;
+let due = false;
 
 function draw() {
   refresh();
@@ -48,6 +48,7 @@ function draw() {
   if (!root.isConnected || view === undefined) return;
   drawBars();
   if (!view) return redraw(blank, [model.message], nothing);
+  panes.classList.toggle("sourceless", !view.sources.length);
   panes.classList.toggle("wide", model.wide);
   redraw(filter, model.undecidedOnly, () =>
     button("filter", model.undecidedOnly ? "Show all" : "Only undecided"),
@@ -57,14 +58,23 @@ function draw() {
   drawSource();
   const address = `?${new URLSearchParams(place())}`;
   if (location.search !== address) history.replaceState(history.state, "", address);
-  if (graphDue) return;
-  graphDue = true; // the graph is the slowest to draw, so it waits for the fields to be painted
-  requestAnimationFrame(() =>
-    setTimeout(() => {
-      graphDue = false;
-      drawGraph();
-    }),
-  );
+  if (isShort()) markSource();
+  revealField(); // after all changes, so that the page is laid out once
+  if (isShort()) revealMark();
+  schedule();
+}
+
+/** The graph, and the marks in a long source, are slow to draw: they follow a frame later. */
+function schedule() {
+  if (due) return;
+  due = true;
+  afterPaint(() => {
+    due = false;
+    if (!model.view || !root.isConnected) return;
+    markSource();
+    revealMark();
+    drawGraph();
+  });
 }
 
 function nothing() {

@@ -48,3 +48,15 @@ export function reveal(pane, element, margin = 70) {
   if (above < 0) pane.scrollTop += above;
   else if (below > 0) pane.scrollTop += Math.min(below, above + margin);
 }
+
+/** Runs a task once what has been drawn so far is on screen, or soon in a hidden tab. */
+export function afterPaint(task) {
+  const frame = requestAnimationFrame(() => {
+    clearTimeout(fallback);
+    setTimeout(task, 2);
+  });
+  const fallback = setTimeout(() => {
+    cancelAnimationFrame(frame);
+    task();
+  }, 100);
+}

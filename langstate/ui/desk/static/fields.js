@@ -4,12 +4,14 @@ import { button, counted, fill, h, redraw, reveal } from "./dom.js";
 import { placeEditor } from "./editor.js";
 import { isFolded, isListed, model } from "./model.js";
 
-const CHIPS = 3;
+const ROOM = 56; // characters of candidates on one line
+const SECTION = 20; // rows; the browser skips sections that are out of view
 const SIGNS = { confirmed: "✓", empty: "–", stale: "!", missing: "?", open: "" };
 
 export const pane = h("div.scroll.fields", { tabindex: 0, role: "group", "aria-label": "Fields" });
 
 let rows = new Map();
+let sections = [];
 let layout = null;
 let revealed = null;
 
@@ -37,8 +39,13 @@ function chip(candidate) {
 function glance(field) {
   if (field.value) return value(field.value);
   if (!field.candidates.length) return h("span.none", null, "no candidate");
-  const more = field.candidates.length - CHIPS;
-  return [field.candidates.slice(0, CHIPS).map(chip), more > 0 && h("small", null, `+${more}`)];
+  let room = ROOM;
+  const fitting = field.candidates.filter((candidate, at) => {
+    room -= Math.min(candidate.shown.length, 20) + 8;
+    return at === 0 || room >= 0;
+  });
+  const more = field.candidates.length - fitting.length;
+  return [fitting.map(chip), more > 0 && h("small", null, `+${more}`)];
 }
 
 function line(field) {
@@ -121,17 +128,21 @@ function card(field) {
 function arrange() {
   const old = rows;
   rows = new Map();
-  const sections = [];
+  sections = [];
   let group = null;
   for (const field of model.fields) {
-    if (field.group !== group) {
+    if (field.group !== group || sections.at(-1).childElementCount > SECTION) {
+      const heading = field.group !== group && field.group && h("h3", { dir: "auto" }, field.group);
+      sections.push(h("section", null, heading));
       group = field.group;
-      sections.push(h("section", null, group && h("h3", { dir: "auto" }, group)));
     }
     const row = old.get(field.key) ?? h("div.field", { "data-key": field.key });
     rows.set(field.key, row);
-    sections.at(-1).append(row);
+    row.section = sections.at(-1);
+    row.section.append(row);
+    row.section.style.setProperty("--rows", row.section.childElementCount);
   }
+  pane.classList.toggle("many", rows.size > 40);
   const folded = model.fields.filter(isFolded).length;
   const toggle = `${model.showMissing ? "Hide" : "Show"} ${counted(folded, "field")} without a candidate`;
   fill(
@@ -148,24 +159,38 @@ function arrange() {
 }
 
 export function drawFields() {
-  const order = model.fields.map((field) => [field.key, field.group, isFolded(field)]);
-  const wanted = JSON.stringify([model.view.id, model.showMissing, order]);
-  if (wanted !== layout) arrange();
-  layout = wanted;
+  if (layout?.view !== model.view || layout.showMissing !== model.showMissing) {
+    const order = model.view.fields.map((field) => [field.key, field.group, isFolded(field)]);
+    const wanted = JSON.stringify([model.showMissing, order]);
+    if (wanted !== layout?.wanted) arrange();
+    layout = { view: model.view, showMissing: model.showMissing, wanted };
+  }
+  const listed = new Set();
   for (const field of model.fields) {
     const row = rows.get(field.key);
-    const isFocus = field.key === model.focus;
-    if (row.hidden === isListed(field)) row.hidden = !row.hidden;
-    if (row.field === field && row.isFocus === isFocus) continue;
-    Object.assign(row, { field, isFocus });
-    row.body ??= row.appendChild(h("div"));
-    if (!redraw(row.body, [field, isFocus], () => (isFocus ? card(field) : line(field)))) continue;
-    Object.assign(row.dataset, { field: field.path, status: field.status });
-    row.ariaCurrent = isFocus ? "true" : null;
+    drawRow(row, field, field.key === model.focus, isListed(field));
+    if (row.isListed) listed.add(row.section);
   }
+  for (const section of sections) {
+    if (section.hidden === listed.has(section)) section.hidden = !section.hidden;
+  }
+  placeEditor(rows.get(model.focus));
+}
+
+function drawRow(row, field, isFocus, isListed) {
+  if (row.isListed !== isListed) row.hidden = !isListed;
+  const same = row.field === field && row.isFocus === isFocus;
+  Object.assign(row, { field, isFocus, isListed });
+  row.body ??= row.appendChild(h("div"));
+  if (same || !redraw(row.body, [field, isFocus], () => (isFocus ? card : line)(field))) return;
+  Object.assign(row.dataset, { field: field.path, status: field.status });
+  row.ariaCurrent = isFocus ? "true" : null;
+}
+
+export function revealField() {
   const row = rows.get(model.focus);
-  placeEditor(row);
   if (revealed?.session !== model.view.id) pane.scrollTop = 0;
-  if (row && (revealed?.row !== row || revealed.session !== model.view.id)) reveal(pane, row);
+  else if (revealed.row === row) return;
   revealed = { session: model.view.id, row };
+  if (row) reveal(pane, row);
 }

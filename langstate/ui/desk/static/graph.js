@@ -5,7 +5,7 @@ import { lookOf } from "./fields.js";
 import { get } from "./http.js";
 import { model, place } from "./model.js";
 
-const SMALLEST_SCALE = 0.75;
+const SMALLEST_SCALE = 0.85;
 const URGENCY = ["stale", "open", "confirmed", "empty", "missing"];
 
 export const pane = h("div.canvas", { role: "img", "aria-label": "Graph of the fields" });

@@ -49,17 +49,19 @@ const BY_KEY = new Map(
 
 const queue = [];
 let busy = false;
+let inTurn = false;
 let lastRest = { time: -Infinity, session: null };
 
 /** Runs a job after those before it. If it fails, the keys meant to follow it are dropped. */
 export function run(job) {
+  if (inTurn) return void queue.unshift(job); // it is part of the job that is running
   queue.push(job);
   drain();
 }
 
 function drain() {
   while (queue.length && !busy) {
-    const result = queue.shift()();
+    const result = take(queue.shift());
     if (result instanceof Promise) {
       busy = true;
       result.catch(fail).finally(() => {
@@ -69,6 +71,15 @@ function drain() {
     }
   }
   model.onChange();
+}
+
+function take(job) {
+  inTurn = true;
+  try {
+    return job();
+  } finally {
+    inTurn = false;
+  }
 }
 
 function fail(error) {

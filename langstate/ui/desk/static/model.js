@@ -1,7 +1,8 @@
 // What is on screen: the server's view of a session, with unsaved decisions painted over it.
 
+import { afterPaint } from "./dom.js";
 import { get } from "./http.js";
-import { outbox } from "./outbox.js";
+import { outbox, settled } from "./outbox.js";
 
 export const model = {
   project: null,
@@ -78,11 +79,13 @@ function show(view) {
   if (view.status !== "rejected") advance();
   sessionStorage.setItem(`langstate:${model.project}`, view.id);
   // Once this one is painted: check that it is current, and fetch the next.
-  requestAnimationFrame(() => setTimeout(() => model.view?.id === view.id && lookAhead(view.id)));
+  afterPaint(() => model.view?.id === view.id && lookAhead(view.id));
 }
 
 function lookAhead(id) {
-  const fetching = fetchView({ after: id }).catch(() => null);
+  const fetching = settled()
+    .then(() => fetchView({ after: id }))
+    .catch(() => null);
   ahead = fetching;
   fetching.then((view) => {
     if (ahead === fetching) ahead = view;

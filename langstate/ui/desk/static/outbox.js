@@ -1,6 +1,7 @@
 // Commands wait here, and in the browser's storage, until the server has them on disk.
 // A refused one stays, with its error, until the reviewer has seen it.
 
+import { afterPaint } from "./dom.js";
 import { call } from "./http.js";
 
 const RETRY_MS = 500;
@@ -48,7 +49,7 @@ export function post(entry) {
   const queued = { ...entry, id: crypto.randomUUID(), order };
   outbox.pending.push(queued);
   keep(queued);
-  flush();
+  afterPaint(flush);
   return outbox.trouble ? Promise.resolve(null) : outcomeOf(queued);
 }
 

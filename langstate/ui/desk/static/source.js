@@ -3,7 +3,9 @@
 import { h, redraw, reveal } from "./dom.js";
 import { isEditing, openEditor } from "./editor.js";
 import { focusOn, run } from "./keys.js";
-import { model } from "./model.js";
+import { focused, model } from "./model.js";
+
+const BLOCK = 1000; // characters
 
 export const pane = h("div.scroll.source", { tabindex: 0, role: "group", "aria-label": "Source" });
 
@@ -12,15 +14,32 @@ let marks = [];
 let revealed = null;
 let focusBeforeClick = null;
 
+/** Long text goes in blocks, which the browser skips while they are out of view. */
+function blocks(runs) {
+  const parts = [{ content: [], text: "" }];
+  const put = (node, words) => {
+    parts.at(-1).content.push(node);
+    parts.at(-1).text += words;
+  };
+  for (const [words, owners] of runs) {
+    if (owners.length) {
+      marks.push(Object.assign(h("mark", null, words), { owners }));
+      put(marks.at(-1), words);
+      continue;
+    }
+    for (const piece of words.match(/[^\n]{1,1000}[^\s]{0,1000}\s?|\n/gu)) {
+      put(piece, piece);
+      const most = piece.endsWith("\n") ? BLOCK : /\s$/.test(piece) ? 2 * BLOCK : Infinity;
+      if (parts.at(-1).text.length > most) parts.push({ content: [], text: "" });
+    }
+  }
+  const lines = (text) => text.split("\n").length + text.length / 55;
+  return parts.map(({ content, text }) => h("span", { style: `--lines: ${lines(text)}` }, content));
+}
+
 function message({ id, role, runs }, at) {
-  const text = runs.map(([words, owners]) => {
-    if (!owners.length) return words;
-    const mark = Object.assign(h("mark", null, words), { owners });
-    marks.push(mark);
-    return mark;
-  });
   const heading = h("small", { title: id }, `${at + 1} · ${role ?? id}`);
-  return h("article", { "data-role": role }, heading, h("p", { dir: "auto" }, text));
+  return h("article", { "data-role": role }, heading, h("p", { dir: "auto" }, blocks(runs)));
 }
 
 function look(owners, fields) {
@@ -29,25 +48,32 @@ function look(owners, fields) {
   return owners.some(([key]) => fields.get(key)?.waits) ? "waiting" : "";
 }
 
+export const isShort = () => marks.length < 200;
+
 export function drawSource() {
-  if (sources !== model.view.sources) {
-    sources = model.view.sources;
-    redraw(pane, sources, () => {
-      marks = [];
-      return sources.length
-        ? sources.map(message)
-        : h("p.blank", null, "This session has no source.");
-    });
-  }
+  if (sources === model.view.sources) return;
+  sources = model.view.sources;
+  redraw(pane, sources, () => {
+    marks = [];
+    return sources.map(message);
+  });
+  pane.classList.toggle("long", pane.querySelectorAll("p > span").length > sources.length + 2);
+}
+
+export function markSource() {
   const fields = new Map(model.fields.map((field) => [field.key, field]));
   for (const mark of marks) {
     const name = look(mark.owners, fields);
     if (mark.className !== name) mark.className = name;
   }
+}
+
+/** Scrolls to the evidence for the focused field's value, or for its best candidate. */
+export function revealMark() {
   if (revealed?.session !== model.view.id) pane.scrollTop = 0;
   else if (revealed.key === model.focus) return;
   revealed = { session: model.view.id, key: model.focus };
-  const field = fields.get(model.focus);
+  const field = focused();
   const best = (field?.value ?? field?.candidates[0])?.json;
   const own = marks.filter((mark) => mark.className === "focus");
   const first = own.find((m) => m.owners.some(([k, json]) => k === field.key && json === best));

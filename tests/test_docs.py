@@ -1,0 +1,42 @@
+import re
+from pathlib import Path
+
+import pytest
+import typer
+
+from langstate import loads
+from langstate.cli import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_the_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "example"}
+    for block in blocks(page, "python"):
+        exec(compile(block, page.name, "exec", dont_inherit=True), names)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/importing.md"])
+def test_the_example_records_import(page, workspace):
+    assert workspace.import_records("p", map(loads, blocks(ROOT / page, "json"))).new == 1
+
+
+def test_every_command_and_option_is_documented():
+    text = (ROOT / "docs/commands.md").read_text("utf-8")
+    for name, command in typer.main.get_command(app).commands.items():
+        (row,) = (line for line in text.splitlines() if line.startswith(f"| `langstate {name}"))
+        options = {p.opts[0] for p in command.params if p.opts[0].startswith("--")} - {"--db"}
+        assert set(re.findall(r"--[a-z-]+", row)) == options
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
