@@ -1,9 +1,14 @@
+from .errors import Ambiguous as Ambiguous
 from .errors import BadRecords as BadRecords
 from .errors import Conflict as Conflict
 from .errors import InvalidInput as InvalidInput
 from .errors import LangStateError as LangStateError
 from .errors import NotFound as NotFound
 from .errors import StorageError as StorageError
+from .schema.factory import StateFactory as StateFactory
+from .schema.functions import register as register
+from .schema.schema import OpenAPIReader as OpenAPIReader
+from .schema.schema import Schema as Schema
 from .state.canonical import CanonicalState as CanonicalState
 from .state.dah import DAH as DAH
 from .state.dah import Hyperedge as Hyperedge

@@ -11,6 +11,14 @@ class InvalidInput(LangStateError, ValueError):
     """A value, path, record or command is not acceptable."""
 
 
+class Ambiguous(InvalidInput):
+    """Text can mean any of `readings`."""
+
+    def __init__(self, message: str, readings: Sequence[object]) -> None:
+        super().__init__(message)
+        self.readings = readings
+
+
 class NotFound(LangStateError, LookupError):
     """There is no such project, session or field."""
 

@@ -1,6 +1,8 @@
-"""Where the product's own files and the user's database are."""
+"""Where the product runs: its own files, the user's database, and the user's name."""
 
+import getpass
 import os
+from functools import cache
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -18,3 +20,12 @@ def default_database() -> Path:
 def database() -> Path:
     """The database to use when none is named."""
     return Path(os.environ.get("LANGSTATE_DB") or default_database())
+
+
+@cache
+def local_user() -> str:
+    """Only this machine is served, so steps are recorded under whoever runs the program."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "reviewer"

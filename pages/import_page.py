@@ -5,7 +5,8 @@ from pathlib import PurePath
 import streamlit as st
 
 from langstate.formats import inputs
-from langstate.ui import frame, preview, text
+from langstate.formats.reading import FORMATS
+from langstate.ui import frame, preview, settings, text
 
 st.header("Import")
 done = st.session_state.get("imports", 0)  # in the widgets' keys, so that an import empties them
@@ -17,16 +18,19 @@ with form:
         "JSON or JSON Lines files", accept_multiple_files=True, key=f"files-{done}"
     )
     pasted = paste.text_area("JSON or JSON Lines", height=200, key=f"pasted-{done}")
-    name = st.selectbox(
-        "Project",
-        [project.name for project in frame.workspace().projects()],
-        index=None,
-        accept_new_options=True,
-        placeholder="Choose one, or type a new name",
+    projects = [project.name for project in frame.workspace().projects()]
+    name = (
+        st.selectbox("Project", projects, index=None, placeholder="A new project")
+        if projects
+        else None
     )
-    mutator = st.text_input(
-        "Extractor", placeholder="import", help="Who gave the evidence that does not say."
-    )
+    name = name or st.text_input("Name of the new project", placeholder="The file's name").strip()
+    with st.expander("Schema, extractor and format"):
+        schema = settings.schema_upload(f"schema-{done}")
+        mutator = st.text_input(
+            "Extractor", placeholder="import", help="Who gave the evidence that does not say."
+        )
+        format = st.selectbox("Format", FORMATS, index=None, placeholder="Recognised by itself")
 
 given = [inputs.from_bytes(f.name, f.getvalue(), PurePath(f.name).stem) for f in files]
 if pasted.strip():
@@ -44,11 +48,12 @@ with result:
         st.stop()
 
     name = name or given[0].stem or "Pasted"
-    job = preview.checked(given, name, mutator, [file.file_id for file in files], pasted)
+    form_state = ([file.file_id for file in files], pasted)
+    job = preview.checked(given, form_state, name, mutator.strip() or None, format, schema)
     report = job.report
     preview.show(job)
     skip_bad = bool(report.bad) and st.checkbox("Skip the bad records, and import the rest")
-    blocked = not (report.new or report.updated) or (bool(report.bad) and not skip_bad)
+    blocked = not (report.new or report.updated or schema) or (bool(report.bad) and not skip_bad)
     if st.button("Import", type="primary", disabled=blocked):
         bar = st.progress(0.0, "Importing")
         job.commit(skip_bad=skip_bad, progress=lambda share: bar.progress(share, "Importing"))

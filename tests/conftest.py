@@ -37,6 +37,12 @@ def add(workspace):
 
 
 @pytest.fixture
+def configure(workspace):
+    """Change the settings of the project "p"."""
+    return workspace.project("p", create=True).configure
+
+
+@pytest.fixture
 def cli(tmp_path):
     """Run the installed command on the same database as `workspace`."""
 

@@ -11,6 +11,17 @@ def statuses(session):
     return {path: field.status for path, field in session.fields.items()}
 
 
+def record_of(required=(), **properties):
+    """A closed object schema; a property may be given as just its type."""
+    named = {k: {"type": v} if isinstance(v, str) else v for k, v in properties.items()}
+    closed = {"type": "object", "additionalProperties": False}
+    return {**closed, "properties": named, "required": list(required)}
+
+
+def list_of(item):
+    return {"type": "array", "items": item}
+
+
 keys = st.text("a.\\*07é ", max_size=4) | st.text(max_size=3)
 scalars = (
     st.none()

@@ -7,11 +7,12 @@ from fastapi import APIRouter, Response
 from msgspec import Struct
 from pydantic import BaseModel, Field
 
-from langstate.api.context import Open, reply, reviewer
-from langstate.errors import Conflict, InvalidInput, NotFound
-from langstate.review import history
-from langstate.review.commands import Command
+from langstate.api.context import Open, reply
+from langstate.errors import Ambiguous, Conflict, InvalidInput, NotFound
+from langstate.locations import local_user
+from langstate.review import commands, history, rows
 from langstate.review.sheet import Sheet
+from langstate.state import values
 from langstate.views.desk import desk_view
 from langstate.workspace import Project
 
@@ -25,11 +26,27 @@ class Reverse:
     type: Literal["undo", "redo"]
 
 
+AnyCommand = (
+    commands.Decide
+    | commands.AddField
+    | commands.ConfirmRest
+    | commands.Reopen
+    | commands.MoveField
+    | commands.Waive
+    | commands.Reject
+    | commands.Restore
+    | rows.AddRow
+    | rows.RemoveRow
+    | rows.MoveRow
+    | Reverse
+)
+
+
 class Envelope(BaseModel):
     id: str = Field(min_length=1, max_length=100, description="Sending an id again is harmless.")
     project: str
     session: str
-    command: Annotated[Command | Reverse, Field(discriminator="type")]
+    command: Annotated[AnyCommand, Field(discriminator="type")]
 
 
 class Batch(BaseModel):
@@ -42,6 +59,7 @@ class Outcome(Struct, omit_defaults=True):
     session: str
     error: str | None = None
     conflict: bool = False
+    readings: list[str] = []  # as JSON, where a typed value was ambiguous
     field: str | None = None
     account: str | None = None
 
@@ -63,7 +81,7 @@ def run_commands(workspace: Open, batch: Batch) -> Response:
         except NotFound as error:
             outcome.error = str(error)
         outcomes.append(outcome)
-    views = [desk_view(*place, sheet, reviewer()) for place, sheet in sheets.items()]
+    views = [desk_view(*place, sheet, local_user()) for place, sheet in sheets.items()]
     return reply({"outcomes": outcomes, "views": views, "left": left})
 
 
@@ -72,11 +90,13 @@ def _run(project: Project, envelope: Envelope, outcome: Outcome) -> Sheet:
     try:
         if isinstance(command, Reverse):
             reverse = project.undo if command.type == "undo" else project.redo
-            outcome.session, sheet = reverse(reviewer=reviewer(), command_id=envelope.id)
+            outcome.session, sheet = reverse(reviewer=local_user(), command_id=envelope.id)
         else:
-            sheet = project.execute(envelope.session, command, reviewer(), envelope.id)
+            sheet = project.execute(envelope.session, command, local_user(), envelope.id)
     except (Conflict, InvalidInput) as error:
         outcome.error, outcome.conflict = str(error), isinstance(error, Conflict)
+        if isinstance(error, Ambiguous):
+            outcome.readings = list(map(values.dumps, error.readings))
         return project.sheet(envelope.session)
     step = sheet.log.commands[envelope.id]
     outcome.field, outcome.account = history.subject(sheet, step), history.account(sheet, step)

@@ -1,7 +1,5 @@
-"""What every route needs: the workspace, who is asking, and an exact JSON reply."""
+"""What every route needs: the workspace and an exact JSON reply."""
 
-import getpass
-from functools import cache
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
@@ -16,15 +14,6 @@ async def _workspace(request: Request) -> Workspace:
 
 
 Open = Annotated[Workspace, Depends(_workspace)]
-
-
-@cache
-def reviewer() -> str:
-    """Only this machine is served, so the reviewer is whoever runs the server."""
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return "reviewer"
 
 
 def reply(content: object) -> Response:

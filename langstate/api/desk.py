@@ -4,7 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from langstate.api.context import Open, reply, reviewer
+from langstate.api.context import Open, reply
+from langstate.locations import local_user
 from langstate.review.history import field_history
 from langstate.state import values
 from langstate.views.desk import desk_view
@@ -20,7 +21,7 @@ def view(
     """That session, or else the next open one; and how many are open."""
     chosen = workspace.project(project)
     session = session or chosen.next_session(after)
-    found = session and desk_view(project, session, chosen.sheet(session), reviewer())
+    found = session and desk_view(project, session, chosen.sheet(session), local_user())
     return reply({"view": found, "left": chosen.progress().open})
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from langstate.cli.options import Db, ProjectName, open_workspace, progress_bar, say
+from langstate.cli.settings import Root, SchemaFile, read_schema
 from langstate.formats import inputs
 
 
@@ -13,6 +14,8 @@ def import_files(
     context: typer.Context,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, or folders.")],
     project: ProjectName,
+    schema: SchemaFile = None,
+    root: Root = None,
     format: Annotated[
         str | None, typer.Option(metavar="NAME", help="The format, if it is recognised wrongly.")
     ] = None,
@@ -25,17 +28,20 @@ def import_files(
     db: Db = None,
 ) -> None:
     """Import sessions, creating the project if it is new."""
-    found = inputs.from_paths(files)
+    found, read = inputs.from_paths(files), read_schema(schema, root)
     with (
         open_workspace(context, db, create=True) as workspace,
-        workspace.start_import(project, format=format, mutator=mutator) as job,
+        workspace.start_import(project, format=format, mutator=mutator, schema=read) as job,
     ):
         with progress_bar("Checking") as progress:
             job.check(found, progress)
+        if (skip_bad or not job.report.bad) and (effect := job.effect()):
+            say(f"This changes the project's schema.\n{effect}")
         with progress_bar("Importing") as progress:
             report = job.commit(skip_bad=skip_bad, progress=progress)
     for problem in report.problems:
         say(f"Skipped {problem}")
     if report.ignored:
         say(f"Keys that were not read: {', '.join(sorted(report.ignored)[:20])}")
+        say("If they are fields of the record, import it with --format record.")
     typer.echo(f"Imported into {project}: {report}")

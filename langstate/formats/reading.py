@@ -88,6 +88,11 @@ class Reader:
         if not isinstance(value, dict) or not value:
             raise InvalidInput(f"a record is a JSON object with keys, not {values.describe(value)}")
         name = self.format or next(n for n, shape in FORMATS.items() if shape.recognises(value))
+        if name == "record" and not self.format and (key := sessions.misplaced(value)):
+            raise InvalidInput(
+                f"“{key}” seems to hold sessions or evidence. Put each session at the top of the "
+                "file, with its evidence under “evidence”; or choose the format “record”"
+            )
         return FORMATS[name].read(value, self.ignored)
 
 

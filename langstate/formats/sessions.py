@@ -71,6 +71,18 @@ def recognises(value: dict[str, Any]) -> bool:
     )
 
 
+def misplaced(value: dict[str, Any]) -> str | None:
+    """The key of a list that a wrapping object or a misspelling would turn into fields."""
+    for key, items in value.items():
+        first = items[0] if isinstance(items, list) and items else None
+        if isinstance(first, dict) and (
+            first.keys() >= {"id", "evidence"}
+            or (first.keys() >= {"path", "value"} and key.lower().startswith("evid"))
+        ):
+            return key
+    return None
+
+
 def read(value: dict[str, Any], ignored: set[str]) -> Record:
     """Takes keys in any letter case and ids that are numbers, and notes keys that it skips."""
     session = _tidied(value, _Session, ignored, "")

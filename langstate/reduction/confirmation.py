@@ -28,6 +28,12 @@ class BulkConfirmation:
         if not question.candidates:
             return Pending("no candidate")
         best, ran = question.candidates[0], len(question.mutators)
+        if best.value is not None and question.shape and question.shape.outside:
+            return Pending("it is not in the schema")
+        if best.problem:
+            return Pending("the first candidate is not valid")
+        if best.ambiguous:
+            return Pending("the text can be read in more than one way")
         if best.negative:
             return Pending("the evidence is against it")
         if tied(question.candidates):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from langstate.schema.shape import Shape
 from langstate.state.candidates import Candidate
 from langstate.state.values import Value
 
@@ -15,6 +16,7 @@ class Question:
     path: str
     candidates: Sequence[Candidate]  # best first
     mutators: Sequence[str]  # all that ran on the session
+    shape: Shape | None = None  # what the schema says of it, if there is one
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,15 +5,16 @@ Values travel as text, so that no door can round them.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Protocol, Self
 
 from langstate import limits
-from langstate.errors import Conflict, InvalidInput
+from langstate.errors import Ambiguous, Conflict, InvalidInput
 from langstate.reduction.confirmation import ExplicitConfirmation
 from langstate.reduction.policy import Resolved
 from langstate.review import events
+from langstate.review.fields import Field
 from langstate.review.intake import check_path
-from langstate.review.sheet import Field, Sheet
+from langstate.review.sheet import Sheet
 from langstate.state import paths, values
 
 
@@ -30,8 +31,7 @@ class Decide:
 
     def event(self, sheet: Sheet) -> events.Decided:
         field = _field(sheet, self.field)
-        typed = values.from_text(self.text, self.kind)
-        value = values.exact(typed, limits.DEPTH - len(paths.split(field.key)))
+        value = _admitted(field, values.from_text(self.text, self.kind))
         if not (field.decision and values.identity(field.value) == values.identity(value)):
             _expect(sheet, field, self.version)
         answer = ExplicitConfirmation(value).resolve(field.question)
@@ -49,8 +49,6 @@ class AddField:
     type: Literal["add"] = "add"
 
     def event(self, sheet: Sheet) -> events.Decided:
-        if not self.path:
-            raise InvalidInput("Give the field a path, such as registrant.phone")
         key = sheet.positions.key(self.path)
         if (field := sheet.field(key)).decision:
             raise InvalidInput(f"{field.path} is already there, as {values.describe(field.value)}")
@@ -70,19 +68,21 @@ class ConfirmRest:
 
     picks: tuple[Pick, ...]
     seen: int | None = None
+    row: str | None = None  # only in this row
     type: Literal["rest"] = "rest"
 
     @classmethod
-    def of(cls, sheet: Sheet, version: Callable[[str], str | None]) -> Self:
-        sure = ((key, v.value) for key, v in sheet.rest.items() if isinstance(v, Resolved))
-        return cls(tuple(Pick(key, values.dumps(value), version(key)) for key, value in sure))
+    def of(cls, sheet: Sheet, version: Callable[[str], str | None], row: str | None = None) -> Self:
+        verdicts = sheet.rest_of_row(row) if row else sheet.rest
+        sure = ((key, v.value) for key, v in verdicts.items() if isinstance(v, Resolved))
+        return cls(tuple(Pick(k, values.dumps(value), version(k)) for k, value in sure), row=row)
 
     def event(self, sheet: Sheet) -> events.Decided:
-        answers = {}
+        answers, verdicts = {}, sheet.rest_of_row(self.row) if self.row else sheet.rest
         for pick in self.picks:
             field = _field(sheet, pick.field)
             _expect(sheet, field, pick.version)
-            answer = sheet.rest.get(field.key)
+            answer = verdicts.get(field.key)
             picked = values.identity(values.loads(pick.json))
             if not isinstance(answer, Resolved) or values.identity(answer.value) != picked:
                 raise Conflict(f"{field.path} has changed since you saw it. Look again.")
@@ -107,6 +107,49 @@ class Reopen:
 
 
 @dataclass(frozen=True)
+class MoveField:
+    """Give a field's evidence, and its value if it has one, to the field at another path."""
+
+    field: str
+    path: str
+    version: str | None = None
+    type: Literal["move"] = "move"
+
+    def event(self, sheet: Sheet) -> events.Moved:
+        field, target = _field(sheet, self.field), _field(sheet, sheet.positions.key(self.path))
+        _expect(sheet, field, self.version)
+        if field.key == target.key or not (self.path and (field.evidence or field.decision)):
+            raise InvalidInput(f"There is nothing to move from {field.path} to {target.path}.")
+        if target.outside:
+            raise InvalidInput(f"{target.path} is not in the schema.")
+        if field.value is None:
+            return events.Moved(field.key, target.key, None)
+        if target.decision:
+            raise InvalidInput(f"{target.path} is decided too. Reopen one of the two first.")
+        assert field.decision
+        value, evidence = _admitted(target, field.value), field.decision.choice.evidence
+        choice = events.Choice(target.key, value, evidence, f"moved it from {field.path}")
+        return events.Moved(field.key, target.key, choice)
+
+
+@dataclass(frozen=True)
+class Waive:
+    """Let a broken rule pass, for the values that it has now."""
+
+    check: str
+    note: str
+    type: Literal["waive"] = "waive"
+
+    def event(self, sheet: Sheet) -> events.Waived:
+        if not self.note.strip():
+            raise InvalidInput("Say why the rule is waived.")
+        for check in sheet.checks:
+            if check.id == self.check and check.state == "broken":
+                return events.Waived(check.id, check.rule.text, values.exact(self.note))
+        raise Conflict("The rule's fields have changed since you saw them. Look again.")
+
+
+@dataclass(frozen=True)
 class Reject:
     note: str
     type: Literal["reject"] = "reject"
@@ -127,16 +170,38 @@ class Restore:
         return events.Restored()
 
 
-Command: TypeAlias = Decide | AddField | ConfirmRest | Reopen | Reject | Restore
+class Command(Protocol):
+    def event(self, sheet: Sheet) -> events.Event: ...
 
 
-def _field(sheet: Sheet, key: str) -> Field:
+def check_editable(sheet: Sheet, key: str) -> None:
     if sheet.log.rejection():
         raise InvalidInput("The session is rejected. Restore it to change its fields.")
     check_path(values.exact(key))
-    if key not in sheet.fields and len(sheet.fields) >= limits.FIELDS:
+    if sheet.log.is_removed(key):
+        raise InvalidInput("The row has been removed.")
+    if key not in sheet.fields and len(sheet.log.keys()) >= limits.FIELDS:
         raise InvalidInput(f"a session holds at most {limits.FIELDS:,} fields")
+    if not key and key not in sheet.fields:
+        raise InvalidInput("Give the field a path, such as registrant.phone")
+
+
+def _field(sheet: Sheet, key: str) -> Field:
+    check_editable(sheet, key)
     return sheet.field(paths.standard(key))
+
+
+def _admitted(field: Field, given: values.Value) -> values.Value:
+    """The value as the field's type. Every door's values pass through here."""
+    value, *others = found = field.readings(
+        values.exact(given, limits.DEPTH - len(paths.split(field.key)))
+    )
+    if others:
+        meanings = " or ".join(map(values.as_text, found))
+        raise Ambiguous(f"{field.path}: {values.describe(given)} can mean {meanings}.", found)
+    if problem := field.problem(value):
+        raise InvalidInput(f"{field.path}: {problem}")
+    return value
 
 
 def _expect(sheet: Sheet, field: Field, version: str | None) -> None:

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
+from langstate.state import paths
 from langstate.state.evidence import Blank, Dependency, Evidence, Source
 
 Manner: TypeAlias = Literal["single", "bulk"]
@@ -26,11 +27,17 @@ class Received(_Event, frozen=True):
     blanks: tuple[Blank, ...] = ()
     dependencies: tuple[Dependency, ...] = ()
     mutators: tuple[str, ...] = ()
+    rows: dict[str, dict[str, str]] = {}  # each mutator's rows, matched to keys
+    placed: dict[str, str | None] = {}  # new rows, and the row that each follows
 
-    @property
-    def paths(self) -> dict[str, None]:
-        """The distinct paths that it names, as they came."""
-        return {item.path: None for items in (self.evidence, self.blanks) for item in items}
+    def keys(self) -> list[str]:
+        """The field that each piece of its evidence is about."""
+        if self.rows:
+            return list(map(self.key, self.evidence))
+        return [paths.standard(claim.path) for claim in self.evidence]
+
+    def key(self, claim: Evidence | Blank) -> str:
+        return paths.reroute(claim.path, self.rows.get(claim.mutator_id or "", {}))
 
 
 class Choice(Struct, frozen=True):
@@ -50,6 +57,34 @@ class Reopened(_Event, frozen=True):
     field: str
 
 
+class Moved(_Event, frozen=True):
+    """A field's evidence belongs to another field, and so does its decision if it has one."""
+
+    field: str
+    to: str
+    choice: Choice | None
+
+
+class RowAdded(_Event, frozen=True):
+    row: str
+    after: str | None  # None is the start of the list
+
+
+class RowMoved(_Event, frozen=True):
+    row: str
+    after: str | None
+
+
+class RowRemoved(_Event, frozen=True):
+    row: str
+
+
+class Waived(_Event, frozen=True):
+    check: str
+    rule: str
+    note: str
+
+
 class Rejected(_Event, frozen=True):
     note: str
 
@@ -66,7 +101,20 @@ class Redone(_Event, frozen=True):
     command: str
 
 
-Event: TypeAlias = Received | Decided | Reopened | Rejected | Restored | Undone | Redone
+Event: TypeAlias = (
+    Received
+    | Decided
+    | Reopened
+    | Moved
+    | RowAdded
+    | RowMoved
+    | RowRemoved
+    | Waived
+    | Rejected
+    | Restored
+    | Undone
+    | Redone
+)
 
 
 @dataclass(slots=True)

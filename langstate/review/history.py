@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from langstate.review import events
 from langstate.review.events import Step
+from langstate.review.positions import list_of
 from langstate.review.sheet import Sheet
 from langstate.state.values import describe
 
@@ -43,6 +44,13 @@ def account(sheet: Sheet, step: Step, key: str | None = None) -> str:
             return f"set {path(choice.field)} to {describe(choice.value)} ({choice.reason})"
         case events.Reopened(field):
             return f"reopened {path(field)}"
+        case events.Moved(field, to):
+            return f"moved {path(field)} to {path(to)}"
+        case events.RowAdded(row) | events.RowMoved(row) | events.RowRemoved(row):
+            verb = type(step.event).__name__.removeprefix("Row").lower()
+            return f"{verb} a row of {path(list_of(row))}"
+        case events.Waived(_, rule, note):
+            return f"waived the rule {rule}: {note}"
         case events.Rejected(note):
             return f"rejected the session: {note}"
         case events.Restored():
@@ -61,6 +69,10 @@ def subject(sheet: Sheet, step: Step) -> str | None:
             return choices[0].field
         case events.Reopened(field):
             return field
+        case events.Moved(field, to):
+            return to if step.stands() else field
+        case events.RowAdded(row) | events.RowMoved(row) | events.RowRemoved(row):
+            return next((field.key for field in sheet.rows.get(row, ())), None)
         case events.Undone(command) | events.Redone(command):
             return subject(sheet, sheet.log.commands[command])
     return None

@@ -1,16 +1,17 @@
 """Work out what an incoming record adds to a session, or why it cannot be taken."""
 
 from collections.abc import Hashable
-from functools import lru_cache
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from langstate import limits
 from langstate.errors import InvalidInput
 from langstate.review.events import Received
+from langstate.review.links import link
 from langstate.review.log import Log
+from langstate.review.matching import match_rows
 from langstate.state import paths, values
-from langstate.state.evidence import Dependency, Evidence, Record, Source
+from langstate.state.evidence import Evidence, Record, Source
 
 
 class Intake:
@@ -18,27 +19,47 @@ class Intake:
 
     def __init__(self, log: Log) -> None:
         self._log = log
-        self._known = set(map(_fingerprint, log.evidence))
-        self._counted = len(log.evidence)
+        self._as_given: set[Hashable] = set()  # the session's evidence, by the path it came with
+        self._as_matched: set[Hashable] = set()  # and by its field
+        self._counted = 0
 
     def receive(self, record: Record) -> Received | None:
         """What is new in the record, if anything is."""
         log = self._log
-        if not log.steps:
-            parts = (record.sources, record.evidence, record.blanks, record.dependencies)
-            return self._checked(Received(*parts, record.mutators))
-        self._known.update(map(_fingerprint, log.evidence[self._counted :]))
-        self._counted = len(log.evidence)
+        if log.steps:
+            record = self._without_known(record)
+        matches = match_rows(log, record)
+        parts = (record.sources, record.evidence, record.blanks, record.dependencies)
+        event = Received(*parts, record.mutators, matches.rows, matches.placed)
+        if log.steps:
+            pairs = zip(event.keys(), event.evidence, strict=True)
+            new = (c for key, c in pairs if _fingerprint(key, c) not in self._as_matched)
+            event = replace(event, evidence=tuple(new))
+            if not any(astuple(replace(event, rows={}))):
+                return None
+        check_fits(log, event)
+        return event
+
+    def _without_known(self, record: Record) -> Record:
+        """A mutator that has anything new keeps all of its evidence, for its rows to be matched."""
+        log = self._log
+        for arrival in log.arrivals[self._counted :]:
+            for key, claim in zip(arrival.event.keys(), arrival.event.evidence, strict=True):
+                self._as_given.add(_fingerprint(claim.path, claim))
+                self._as_matched.add(_fingerprint(key, claim))
+        self._counted = len(log.arrivals)
         if record.id_is_guess:
             self._refuse_namesake(record)
-        event = Received(
-            tuple(filter(self._is_new, record.sources)),
-            tuple(claim for claim in record.evidence if _fingerprint(claim) not in self._known),
-            tuple(b for b in record.blanks if b not in log.blanks.values()),
-            tuple(edge for edge in record.dependencies if edge not in log.dependencies),
-            tuple(mutator for mutator in record.mutators if mutator not in log.mutators),
+        news = {
+            c.mutator_id for c in record.evidence if _fingerprint(c.path, c) not in self._as_given
+        }
+        return Record(
+            sources=tuple(filter(self._is_new, record.sources)),
+            evidence=tuple(claim for claim in record.evidence if claim.mutator_id in news),
+            blanks=tuple(b for b in record.blanks if b not in log.blanks.values()),
+            dependencies=tuple(d for d in record.dependencies if d not in log.dependencies),
+            mutators=tuple(mutator for mutator in record.mutators if mutator not in log.mutators),
         )
-        return self._checked(event) if any(astuple(event)) else None
 
     def _is_new(self, source: Source) -> bool:
         known = self._log.sources.get(source.id)
@@ -52,7 +73,7 @@ class Intake:
     def _refuse_namesake(self, record: Record) -> None:
         for mutator in self._log.mutators.keys() & record.mutators:
             old, new = (
-                {_fingerprint(claim) for claim in claims if claim.mutator_id == mutator}
+                {_fingerprint(claim.path, claim) for claim in claims if claim.mutator_id == mutator}
                 for claims in (self._log.evidence, record.evidence)
             )
             if old != new:
@@ -62,20 +83,21 @@ class Intake:
                     "of the same record, name that extractor (--mutator)"
                 )
 
-    def _checked(self, event: Received) -> Received:
-        log, named = self._log, event.paths
-        if len(log.evidence) + len(event.evidence) > limits.EVIDENCE:
-            raise InvalidInput(f"a session holds at most {limits.EVIDENCE:,} pieces of evidence")
-        if len(log.claims) + sum(path not in log.claims for path in named) > limits.FIELDS:
-            raise InvalidInput(f"a session holds at most {limits.FIELDS:,} fields")
-        sources = (*log.sources.values(), *event.sources) if event.sources else ()
-        if sum(len(source.text.encode()) for source in sources) > limits.TEXT:
-            raise InvalidInput(f"a session holds at most {limits.TEXT // 10**6} MB of text")
-        for path in named:
-            check_path(path)
-        if event.dependencies:
-            _refuse_cycles((*log.dependencies, *event.dependencies))
-        return event
+
+def check_fits(log: Log, new: Record | Received) -> None:
+    """Refuse what would take the session past a limit, or give it a cycle."""
+    named = {item.path for items in (new.evidence, new.blanks) for item in items}
+    if len(log.evidence) + len(new.evidence) > limits.EVIDENCE:
+        raise InvalidInput(f"a session holds at most {limits.EVIDENCE:,} pieces of evidence")
+    if len(log.claims) + sum(path not in log.claims for path in named) > limits.FIELDS:
+        raise InvalidInput(f"a session holds at most {limits.FIELDS:,} fields")
+    sources = (*log.sources.values(), *new.sources) if new.sources else ()
+    if sum(len(source.text.encode()) for source in sources) > limits.TEXT:
+        raise InvalidInput(f"a session holds at most {limits.TEXT // 10**6} MB of text")
+    for path in named:
+        check_path(path)
+    for reason in link((*log.dependencies, *new.dependencies)).cycles.values():
+        raise InvalidInput(reason)
 
 
 def check_path(path: str) -> None:
@@ -90,15 +112,6 @@ def check_path(path: str) -> None:
         )
 
 
-def _fingerprint(claim: Evidence) -> Hashable:
-    path, value, *rest = astuple(claim)
-    return (path, values.identity(value), *rest)
-
-
-@lru_cache(maxsize=256)  # the sessions of a project mostly share their dependencies
-def _refuse_cycles(dependencies: tuple[Dependency, ...]) -> None:
-    from langstate.state.canonical import CanonicalState  # networkx is slow to load
-
-    state = CanonicalState()
-    for dependency in dependencies:
-        state.add_dependency(dependency.sources, dependency.target)
+def _fingerprint(place: str, claim: Evidence) -> Hashable:
+    _, value, *rest = astuple(claim)
+    return (place, values.identity(value), *rest)

@@ -1,6 +1,6 @@
 """The fold: a session's events, sorted by what they are about."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from math import inf
 from typing import NamedTuple
 
@@ -40,11 +40,16 @@ class Log:
         self.evidence: list[Evidence] = []
         self.mutators: dict[str, None] = {}
         self.dependencies: dict[Dependency, None] = {}
-        self.claims: dict[str, list[int]] = {}  # each field's evidence
+        self.received: dict[str, list[int]] = {}  # each field's evidence, before any move
+        self.claims = self.received  # and after
         self.blanks: dict[str, Blank] = {}
         self.rulings: dict[str, list[Ruling]] = {}
         self._births: dict[str, list[Step]] = {}  # the steps that brought up each row
-        self._verdicts: list[Step] = []
+        self._removals: dict[str, list[Step]] = {}
+        self.added_rows: list[str] = []  # by people
+        self.placings: list[tuple[Step, str, str | None]] = []  # a row, and the one that it follows
+        self._moves: list[tuple[Step, events.Moved]] = []
+        self._others: list[Step] = []  # rejections, restorations and waivers
         for step in steps:
             self.apply(step)
 
@@ -61,17 +66,29 @@ class Log:
                 self._note_rows(step, (choice.field for choice in event.choices))
             case events.Reopened():
                 self.rulings.setdefault(event.field, []).append(Ruling(step, None))
-            case events.Rejected() | events.Restored():
-                self._verdicts.append(step)
+            case events.Moved():
+                self._move(step, event)
+            case events.RowAdded():
+                self._note_rows(step, [event.row])
+                self.added_rows.append(event.row)
+                self.placings.append((step, event.row, event.after))
+            case events.RowMoved():
+                self.placings.append((step, event.row, event.after))
+            case events.RowRemoved():
+                self._removals.setdefault(event.row, []).append(step)
+            case events.Rejected() | events.Restored() | events.Waived():
+                self._others.append(step)
             case events.Undone() | events.Redone():
                 self.commands[event.command].reversals.append(step)
+        if self._moves and not isinstance(event, events.Decided):
+            self.claims = self._moved_claims()
 
     def keys(self) -> list[str]:
         """Every field that a mutator named or a person added, in order of first mention."""
         added = (
             key
             for key, rulings in self.rulings.items()
-            if key not in self.claims and any(ruling.step.stands() for ruling in rulings)
+            if key not in self.claims and self._was_added(rulings)
         )
         return [*self.claims, *added]
 
@@ -91,15 +108,71 @@ class Log:
         return self.changes(key)[-1].command if key in self.rulings else None
 
     def rows(self, at: float = inf) -> Iterator[str]:
-        return (row for row, steps in self._births.items() if any(s.stands(at) for s in steps))
+        for row, births in self._births.items():
+            if any(step.stands(at) for step in births) and not self.is_removed(row, at):
+                yield row
 
-    def known_rows(self) -> Iterable[str]:
+    def is_removed(self, row: str, at: float = inf) -> bool:
+        """Itself, or with a row that it lies in."""
+        removals = (self._removals.get(place, ()) for place in paths.rows(row))
+        return bool(self._removals) and any(s.stands(at) for steps in removals for s in steps)
+
+    def shifts(self, step: Step) -> Iterable[str]:
+        """The rows whose coming, going or moving changed the positions of others."""
+        match step.event:
+            case events.RowAdded(row) | events.RowMoved(row) | events.RowRemoved(row):
+                return [row]
+            case events.Undone(command) | events.Redone(command):
+                return self.shifts(self.commands[command])
+            case events.Received():
+                return step.event.placed
+        return ()
+
+    def rows_of(self, mutator: str) -> dict[str, str]:
+        """The key of the row that the mutator last had at each path."""
+        return {
+            row: event.rows.get(mutator, {}).get(row, row)
+            for _, event, _ in self.arrivals
+            for claim in event.evidence
+            if claim.mutator_id == mutator
+            for row in paths.rows(claim.path)
+        }
+
+    def known_rows(self) -> Collection[str]:
         """All row ids ever given out, so that none is given twice."""
         return self._births.keys()
 
     def rejection(self) -> events.Rejected | None:
-        last = next((step.event for step in reversed(self._verdicts) if step.stands()), None)
-        return last if isinstance(last, events.Rejected) else None
+        for step in reversed(self._others):
+            if step.stands() and not isinstance(step.event, events.Waived):
+                return step.event if isinstance(step.event, events.Rejected) else None
+        return None
+
+    def waivers(self) -> dict[str, str]:
+        """By check: who waived it, and why."""
+        return {
+            step.event.check: f"{step.actor}: {step.event.note}"
+            for step in self._others
+            if isinstance(step.event, events.Waived) and step.stands()
+        }
+
+    def _was_added(self, rulings: list[Ruling]) -> bool:
+        last = next((ruling for ruling in reversed(rulings) if ruling.step.stands()), None)
+        return bool(last and (last.choice or not isinstance(last.step.event, events.Moved)))
+
+    def _move(self, step: Step, event: events.Moved) -> None:
+        self._moves.append((step, event))
+        self.rulings.setdefault(event.field, []).append(Ruling(step, None))
+        if event.choice:
+            self.rulings.setdefault(event.to, []).append(Ruling(step, event.choice))
+        self._note_rows(step, [event.to])
+
+    def _moved_claims(self) -> dict[str, list[int]]:
+        claims = dict(self.received)
+        for step, move in self._moves:
+            if step.stands() and move.field in claims:
+                claims[move.to] = sorted([*claims.get(move.to, ()), *claims.pop(move.field)])
+        return claims
 
     def _receive(self, step: Step, event: events.Received) -> None:
         first = len(self.evidence)
@@ -108,13 +181,15 @@ class Log:
         self.sources.update((source.id, source) for source in event.sources)
         self.mutators.update(dict.fromkeys(event.mutators))
         self.dependencies.update(dict.fromkeys(event.dependencies))
-        keys = {path: paths.standard(path) for path in event.paths}
-        for number, claim in enumerate(event.evidence, first):
-            self.claims.setdefault(keys[claim.path], []).append(number)
+        keys = event.keys()
+        for number, key in enumerate(keys, first):
+            self.received.setdefault(key, []).append(number)
         for blank in event.blanks:
-            self.claims.setdefault(keys[blank.path], [])
-            self.blanks[keys[blank.path]] = blank
-        self._note_rows(step, keys.values())
+            keys.append(event.key(blank))
+            self.received.setdefault(keys[-1], [])
+            self.blanks[keys[-1]] = blank
+        self._note_rows(step, dict.fromkeys(keys))
+        self.placings += ((step, row, after) for row, after in event.placed.items())
 
     def _note_rows(self, step: Step, keys: Iterable[str]) -> None:
         for row in dict.fromkeys(row for key in keys for row in paths.rows(key)):

@@ -1,7 +1,5 @@
 """Between keys, which name list rows by permanent id, and paths, which name them by position."""
 
-from collections.abc import Iterable
-
 from langstate.errors import InvalidInput
 from langstate.review.log import Log
 from langstate.state import paths
@@ -18,10 +16,24 @@ def list_of(row: str) -> str:
 class Positions:
     def __init__(self, log: Log) -> None:
         self._log = log
-        self.lists: dict[str, list[str]] = {}  # each list's rows, in order
-        for row in sorted(log.rows(), key=row_id):
-            self.lists.setdefault(list_of(row), []).append(row)
+        order: dict[str, list[str]] = {}
+        for row in sorted(log.known_rows(), key=row_id):
+            order.setdefault(list_of(row), []).append(row)
+        for step, row, after in log.placings:
+            if step.stands() and row in (rows := order.get(list_of(row), [])):
+                rows.remove(row)
+                rows.insert(rows.index(after) + 1 if after else 0, row)
+        standing = set(log.rows())
+        kept = {key: [row for row in rows if row in standing] for key, rows in order.items()}
+        self.lists = {key: rows for key, rows in kept.items() if rows}  # each one's rows, in order
         self._of = {row: at for rows in self.lists.values() for at, row in enumerate(rows)}
+
+    def of(self, row: str) -> int:
+        return self._of[row]
+
+    def holds(self, key: str) -> bool:
+        """Whether all rows that the key lies in are there."""
+        return all(row in self._of for row in paths.rows(key))
 
     def path(self, key: str) -> str:
         if not paths.rows(key):
@@ -47,11 +59,3 @@ class Positions:
     def new_row(self, list_key: str) -> str:
         used = (row_id(row) for row in self._log.known_rows() if list_of(row) == list_key)
         return f"{list_key}.{max(used, default=-1) + 1}"
-
-    def in_order(self, keys: Iterable[str]) -> list[str]:
-        """As first mentioned, but with each group together and rows by position."""
-        rank: dict[str, int] = dict(self._of)
-        places = {
-            key: [rank.setdefault(place, len(rank)) for place in paths.lineage(key)] for key in keys
-        }
-        return sorted(places, key=places.__getitem__)

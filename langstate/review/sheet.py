@@ -1,92 +1,61 @@
 """A session as it stands: its fields, their statuses, and the record that they add up to."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from langstate.reduction.confirmation import BulkConfirmation
-from langstate.reduction.policy import Pending, Question, Resolved
+from langstate.reduction.policy import Pending, Resolved
+from langstate.review.checks import Check, definitions, run_checks
 from langstate.review.events import Event, Step
+from langstate.review.fields import Field
+from langstate.review.layout import Layout
+from langstate.review.links import Links, link
 from langstate.review.log import Log
 from langstate.review.positions import Positions
+from langstate.review.settings import Settings
 from langstate.review.staleness import Staleness
+from langstate.schema.validation import Violation
 from langstate.state import paths
-from langstate.state.candidates import Candidate, candidates_of
-from langstate.state.evidence import Blank, Dependency, Evidence
+from langstate.state.evidence import Dependency
 from langstate.state.values import Value
 
-FieldStatus: TypeAlias = Literal["missing", "open", "confirmed", "stale"]
 SessionStatus: TypeAlias = Literal["open", "complete", "rejected"]
 StatusFilter: TypeAlias = Literal["all", "open", "complete", "rejected"]
-
-
-class Field:
-    def __init__(self, sheet: "Sheet", key: str) -> None:
-        self._log = log = sheet.log
-        self.key = key
-        self.path = sheet.positions.path(key)
-        self.evidence = {number: log.evidence[number] for number in log.claims.get(key, ())}
-        self.decision = log.decision(key)
-        self.doubt = self.decision and sheet.staleness.reason(key, self.decision)
-
-    @property
-    def status(self) -> FieldStatus:
-        if self.decision:
-            return "stale" if self.doubt else "confirmed"
-        return "open" if self.evidence else "missing"
-
-    @property
-    def waits(self) -> bool:
-        """Whether it keeps the session open."""
-        return self.status in ("open", "stale")
-
-    @property
-    def value(self) -> Value:
-        return self.decision.choice.value if self.decision else None
-
-    @cached_property
-    def candidates(self) -> list[Candidate]:
-        return candidates_of(self.evidence.items())
-
-    @property
-    def inference(self) -> Evidence | Blank | None:
-        """What carries the latest inference."""
-        claims = (*reversed(self.evidence.values()), self._log.blanks.get(self.key))
-        return next((claim for claim in claims if claim and claim.inference is not None), None)
-
-    @property
-    def question(self) -> Question:
-        return Question(self.path, self.candidates, list(self._log.mutators))
 
 
 class Sheet:
     """Computed on demand from a log, and valid until the log grows."""
 
-    def __init__(self, log: Log) -> None:
-        self.log = log
+    def __init__(self, log: Log, settings: Settings) -> None:
+        self.log, self.settings = log, settings
 
     def supposing(self, event: Event) -> "Sheet":
         """The session as it would stand after one more event."""
         steps = [replace(step, reversals=[]) for step in self.log.steps]
-        return Sheet(Log([*steps, Step(self.log.head + 1, "", "", "", event)]))
+        return Sheet(Log([*steps, Step(self.log.head + 1, "", "", "", event)]), self.settings)
 
     @cached_property
     def positions(self) -> Positions:
         return Positions(self.log)
 
     @cached_property
-    def dependencies(self) -> Sequence[Dependency]:
-        return list(self.log.dependencies)
+    def layout(self) -> Layout:
+        return Layout(self.log, self.positions, self.settings.schema)
+
+    @cached_property
+    def links(self) -> Links:
+        return link(tuple(dict.fromkeys(self._dependencies())))
 
     @cached_property
     def staleness(self) -> Staleness:
-        return Staleness(self.log, self.positions, self.dependencies)
+        return Staleness(self.log, self.positions, self.links.hyperedges)
 
     @cached_property
     def fields(self) -> dict[str, Field]:
         """By key, in the order that they are shown."""
-        return {key: Field(self, key) for key in self.positions.in_order(self.log.keys())}
+        return {key: Field(self, key) for key in self.layout.keys}
 
     def field(self, key: str) -> Field:
         """The field, even if it is yet to be added."""
@@ -97,32 +66,110 @@ class Sheet:
         return [f for f in self.fields.values() if f.decision] if self.log.rulings else []
 
     @cached_property
+    def checks(self) -> list[Check]:
+        rules = self.settings.rules
+        return (
+            list(run_checks(rules, self.log, self.positions, self.layout, self.fields))
+            if rules
+            else []
+        )
+
+    @cached_property
+    def settled(self) -> bool:
+        """Whether no field is left to decide."""
+        return bool(self.decided) and not any(field.waits for field in self.fields.values())
+
+    @cached_property
+    def violations(self) -> list[Violation]:
+        """What the schema has against the record as a whole, once it is whole."""
+        schema = self.settings.schema
+        return list(schema.shape.validator.violations(self.data)) if schema and self.settled else []
+
+    @cached_property
     def status(self) -> SessionStatus:
         if self.log.rejection():
             return "rejected"
-        done = self.decided and not any(field.waits for field in self.fields.values())
-        return "complete" if done else "open"
+        sound = self.settled and not self.violations
+        return "complete" if sound and all(c.state != "broken" for c in self.checks) else "open"
 
     @cached_property
     def flat(self) -> dict[str, Value]:
-        """Canonical state by path, with null for "no value"."""
-        return {field.path: field.value for field in self.decided}
+        """Canonical state by path, with null for "no value". Dismissed paths are left out."""
+        return {f.path: f.value for f in self.decided if not (f.outside and f.value is None)}
 
     @cached_property
     def data(self) -> Value:
-        """Canonical state, nested."""
-        return paths.nest({path: value for path, value in self.flat.items() if value is not None})
+        """Canonical state, nested. "No value" is left out, unless the schema demands a null."""
+        filled = {
+            place for f in self.decided if f.value is not None for place in paths.lineage(f.key)
+        }
+        leaves = {}
+        for field in self.decided:
+            if field.value is not None:
+                leaves[field.path] = field.value
+            elif null := self._null_around(field.key, filled):
+                leaves[self.positions.path(null)] = None
+        return paths.nest(leaves)
 
     @cached_property
     def rest(self) -> dict[str, Resolved | Pending]:
         """What "confirm the rest" would do with each open field."""
+        return self._bulk(self.fields.values(), list(self.log.mutators))
+
+    def rest_of_row(self, row: str) -> dict[str, Resolved | Pending]:
+        """The same in one row. The reviewer vouches for the row, so only its own mutators count."""
+        return self._bulk(self.rows.get(row, []), self.givers.get(row, []))
+
+    @cached_property
+    def rows(self) -> dict[str, list[Field]]:
+        rows: dict[str, list[Field]] = {}
+        for field in self.fields.values():
+            for row in paths.rows(field.key):
+                rows.setdefault(row, []).append(field)
+        return rows
+
+    @cached_property
+    def givers(self) -> dict[str, list[str]]:
+        """The mutators that gave each row."""
+        return {
+            row: list(
+                {
+                    c.mutator_id or "": None
+                    for f in fields
+                    for c in f.evidence.values()
+                    if c.value is not None
+                }
+            )
+            for row, fields in self.rows.items()
+        }
+
+    def _bulk(
+        self, fields: Collection[Field], mutators: list[str]
+    ) -> dict[str, Resolved | Pending]:
         verdicts = {
-            key: BulkConfirmation().resolve(field.question)
-            for key, field in self.fields.items()
+            field.key: BulkConfirmation().resolve(replace(field.question, mutators=mutators))
+            for field in fields
             if field.status == "open"
         }
-        values = {field.key: field.value for field in self.decided}
+        values = {field.key: field.value for field in fields if field.decision}
         values |= {key: v.value for key, v in verdicts.items() if isinstance(v, Resolved)}
         clash = paths.clashing([key for key, value in values.items() if value is not None])
         held = Pending("it cannot have a value together with a field inside or around it")
         return verdicts | {key: held for key in clash if key in verdicts}
+
+    def _null_around(self, key: str, filled: set[str]) -> str | None:
+        for place in paths.lineage(key):
+            if place not in filled:
+                if place not in self.layout.demanded:
+                    return None
+                if self.layout.shapes[place].nullable:
+                    return place
+        return None
+
+    def _dependencies(self) -> Iterator[Dependency]:
+        yield from (d for d in self.log.dependencies if all(map(self.positions.holds, d.ends)))
+        if schema := self.settings.schema:
+            for place, shape in self.layout.shapes.items():
+                yield from schema.dependencies(place, shape)
+        if self.settings.rules:
+            yield from definitions(self.settings.rules, self.positions, self.layout)

@@ -1,6 +1,6 @@
 """Why a person's decision is in doubt, from what has changed since it was made."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from langstate.review.events import Decided
@@ -8,33 +8,34 @@ from langstate.review.log import Decision, Log
 from langstate.review.positions import Positions, list_of
 from langstate.state import paths
 from langstate.state.evidence import Dependency
-from langstate.state.values import describe, gist, identity
+from langstate.state.values import Value, describe, gist, identity
+
+_Readings = Callable[[Value], list[Value]]
 
 
 class Staleness:
     def __init__(self, log: Log, positions: Positions, dependencies: Iterable[Dependency]) -> None:
         self._log, self._positions = log, positions
+        self._row_changes: dict[int, list[str]] = {}
         self._needs: dict[str, list[str]] = {}
         for dependency in dependencies:
             self._needs.setdefault(dependency.target, []).extend(dependency.sources)
 
-    def reason(self, key: str, decision: Decision) -> str | None:
-        return next(self._doubts(key, decision), None)
-
-    def _doubts(self, key: str, decision: Decision) -> Iterator[str]:
+    def doubts(self, key: str, decision: Decision, readings: _Readings) -> Iterator[str]:
         needs = {need for place in paths.lineage(key) for need in self._needs.get(place, ())}
         if needs:
             yield from self._changed_rows(needs, decision.step.seq)
             for other in (k for need in sorted(needs) for k in self._decided_under.get(need, ())):
                 if other != key:
                     yield from self._changed_value(other, decision.step.seq)
-        yield from self._challenges(key, decision)
+        yield from self._challenges(key, decision, readings)
 
     def _changed_rows(self, needs: set[str], since: int) -> Iterator[str]:
-        before, now = set(self._log.rows(since)), set(self._log.rows())
-        for row in sorted(before ^ now):
+        if since not in self._row_changes:
+            self._row_changes[since] = sorted(set(self._log.rows(since)) ^ set(self._log.rows()))
+        for row in self._row_changes[since]:
             if not needs.isdisjoint(paths.lineage(row)):
-                change = "gained" if row in now else "lost"
+                change = "gained" if self._positions.holds(row) else "lost"
                 yield f"{self._positions.path(list_of(row))} {change} a row"
 
     def _changed_value(self, key: str, since: int) -> Iterator[str]:
@@ -46,9 +47,9 @@ class Staleness:
             path = self._positions.path(key)
             yield f"{path} changed from {describe(old.value)} to {describe(new)}"
 
-    def _challenges(self, key: str, decision: Decision) -> Iterator[str]:
-        assert isinstance(decision.step.event, Decided)
-        seen, decided = decision.step.event.seen, gist(decision.choice.value)
+    def _challenges(self, key: str, decision: Decision, readings: _Readings) -> Iterator[str]:
+        step, decided = decision.step, gist(decision.choice.value)
+        seen = step.event.seen if isinstance(step.event, Decided) else step.seq
         later = [arrival for arrival in self._log.arrivals if arrival.step.seq > seen]
         fresh = {source.id for arrival in later for source in arrival.event.sources}
         for number in reversed(self._log.claims.get(key, ())) if fresh else ():
@@ -56,13 +57,13 @@ class Staleness:
             # Evidence that names no source is taken to come from those that it arrived with.
             arrived_with = (a.event.sources for a in later if number in a.numbers)
             is_new = claim.message_id in fresh if claim.message_id else any(arrived_with)
-            if is_new and not claim.against and gist(claim.value) != decided:
+            if is_new and not claim.against and decided not in map(gist, readings(claim.value)):
                 yield f"a later source gives {describe(claim.value)}"
 
     @cached_property
     def _decided_under(self) -> dict[str, list[str]]:
         under: dict[str, list[str]] = {}
-        for key in self._log.rulings:
+        for key in filter(self._positions.holds, self._log.rulings):
             for place in paths.lineage(key):
                 under.setdefault(place, []).append(key)
         return under

@@ -3,7 +3,8 @@
 from copy import deepcopy
 from typing import Any, TypeVar
 
-from langstate.review.sheet import Field, Sheet
+from langstate.review.fields import Field
+from langstate.review.sheet import Sheet
 from langstate.state.canonical import CanonicalState
 from langstate.state.interpretive import InterpretiveState
 from langstate.state.models import Inference, InterpretiveFieldState, ValueConfidence
@@ -42,6 +43,6 @@ def belief(field: Field) -> InterpretiveFieldState:
 
 def _linked(state: _S, sheet: Sheet) -> _S:
     path = sheet.positions.path
-    for dependency in sheet.dependencies:
+    for dependency in sheet.links.hyperedges:
         state.add_dependency(map(path, dependency.sources), path(dependency.target))
     return state

@@ -19,19 +19,21 @@ class Summary(NamedTuple):
     data: str
     flat: str
     words: str  # the decided values, for searching
+    settings: int  # the version that it was worked out with
 
 
 def summarize(sheet: Sheet) -> Summary:
     log, decided = sheet.log, sheet.decided
     return Summary(
         sheet.status,
-        len(log.keys()),
+        sum(not f.folded for f in sheet.fields.values()) if decided else _count_open(log),
         len(decided),
         sum(field.status == "stale" for field in decided),
         _preview(log),
         dumps(sheet.data),
         dumps(sheet.flat),
         searchable("\n".join(as_text(f.value) for f in decided if f.value is not None)),
+        sheet.settings.version,
     )
 
 
@@ -44,6 +46,11 @@ def search_text(session_id: str, log: Log) -> str:
 
 def searchable(text: str) -> str:
     return text.casefold()
+
+
+def _count_open(log: Log) -> int:
+    """Without laying the session out, which would slow an import down."""
+    return sum(map(bool, log.claims.values()))
 
 
 def _preview(log: Log) -> str:

@@ -48,6 +48,10 @@ class Dependency(_Item, frozen=True):
     sources: tuple[str, ...]
     target: str
 
+    @property
+    def ends(self) -> tuple[str, ...]:
+        return (*self.sources, self.target)
+
 
 class Record(_Item, frozen=True):
     """What one input says about one session."""

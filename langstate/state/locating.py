@@ -3,9 +3,11 @@
 import unicodedata
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from datetime import date
 from functools import cached_property, lru_cache
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
 import regex
@@ -14,6 +16,8 @@ from langstate.state import values
 from langstate.state.evidence import Evidence, Source
 
 MOST_OCCURRENCES = 1000
+
+_Readings = Callable[[values.Value], list[values.Value]]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}\p{{Variation_Selector}}]]"
@@ -44,6 +48,16 @@ def _letters(text: str) -> str:
     return "".join(map(_plain, _WORD.finditer(text)))
 
 
+def _spellings(value: values.Value) -> Iterator[str]:
+    """A value's own text and, for an ISO date, the common ways of writing it."""
+    yield (text := values.as_text(value))
+    with suppress(ValueError):
+        day = date.fromisoformat(text if len(text) == len("2027-03-14") else "")
+        for month in (f"{day:%B}", f"{day:%b}", f"{day:%m}", day.month):
+            for number in (f"{day:%d}", day.day):
+                yield from (f"{number} {month} {day.year}", f"{month} {number} {day.year}")
+
+
 class _Text:
     """A source's words, run together without case, spaces or punctuation."""
 
@@ -72,14 +86,19 @@ class Locator:
         self._sources = sources
         self._found: dict[str, list[Span]] = {}
 
-    def locate(self, evidence: Evidence) -> list[Span]:
+    def locate(self, evidence: Evidence, readings: _Readings = lambda value: [value]) -> list[Span]:
         """Where the evidence's quote, or else its value, stands. Empty if it is nowhere."""
         if evidence.value is None and not evidence.quote:
             return []
         texts = [text for text in (evidence.quote, values.as_text(evidence.value)) if text]
-        if span := self._at_offsets(evidence, texts):
-            return [span]
-        spans = next(filter(None, map(self.find, texts)), [])
+        meanings = readings(evidence.value)
+        for span in self._at_offsets(evidence):
+            there = self.words(span)
+            same = there in texts or (_letters(there) and _letters(there) in map(_letters, texts))
+            if same or any(meaning in meanings for meaning in readings(there)):
+                return [span]
+        spellings = chain(texts, *map(_spellings, meanings))
+        spans = next(filter(None, map(self.find, spellings)), [])
         return [span for span in spans if span.source == evidence.message_id] or spans
 
     def find(self, text: str) -> list[Span]:
@@ -91,17 +110,11 @@ class Locator:
     def words(self, span: Span) -> str:
         return self._sources[span.source].text[span.start : span.end]
 
-    def _at_offsets(self, evidence: Evidence, texts: list[str]) -> Span | None:
-        start, end = evidence.start, evidence.end
+    def _at_offsets(self, evidence: Evidence) -> list[Span]:
+        start, end, named = evidence.start, evidence.end, evidence.message_id or ""
         if start is None or end is None or not 0 <= start < end:
-            return None
-        named = evidence.message_id in self._sources
-        for source in [evidence.message_id or ""] if named else self._sources:
-            span = Span(source, start, end)
-            there = self.words(span)
-            if there in texts or (_letters(there) and _letters(there) in map(_letters, texts)):
-                return span
-        return None
+            return []
+        return [Span(s, start, end) for s in ([named] if named in self._sources else self._sources)]
 
     def _occurrences(self, text: str) -> Iterator[Span]:
         if letters := _letters(text):

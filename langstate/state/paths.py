@@ -53,6 +53,7 @@ def lineage(path: str) -> tuple[str, ...]:
     return tuple(join(segments[:end]) for end in range(1, len(segments) + 1))
 
 
+@_remembered
 def standard(path: str) -> str:
     return lineage(path)[-1]
 
@@ -71,6 +72,19 @@ def rows(path: str) -> tuple[str, ...]:
     """The list rows that the path lies in or names, outermost first."""
     steps = zip(lineage(path), split(path), strict=True)
     return tuple(row for row, segment in steps if isinstance(segment, int))
+
+
+@_remembered
+def pattern(path: str) -> str:
+    """The path with * for each list position."""
+    return ".".join("*" if isinstance(part, int) else escape(part) for part in split(path))
+
+
+def reroute(path: str, moved: Mapping[str, str]) -> str:
+    """The path in its standard spelling, with its innermost row that is in `moved` replaced."""
+    path = standard(path)
+    row = next((row for row in reversed(rows(path)) if row in moved), None) if moved else None
+    return path if row is None else moved[row] + path[len(row) :]
 
 
 def clashing(paths: Collection[str]) -> list[str]:

@@ -89,6 +89,15 @@ def exact(value: object, room: int = limits.DEPTH) -> Value:
     return loads(encode(value))  # a date or an enum becomes what an export would show
 
 
+def plain(value: Value) -> Value:
+    """With nothing but `Decimal` itself for decimals, for libraries that know no subclass."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(plain, value))
+    return Decimal(str(value)) if isinstance(value, _Spelled) else value
+
+
 def identity(value: Value) -> Hashable:
     """Equal for equal values: 1 and 1.0 are one value; true, 1 and "1" are three."""
     match value:

@@ -10,6 +10,7 @@ from pathlib import Path
 import sqlite_utils
 
 from langstate.errors import StorageError
+from langstate.review.settings import Settings
 from langstate.store.migrations import APPLICATION_ID, VERSION, migrations
 from langstate.store.tables import Tables
 
@@ -21,6 +22,7 @@ class Database:
         self.path = path
         self._idle: list[sqlite_utils.Database] = []
         self._turn = threading.Lock()  # this process's writers queue here, and need not poll
+        self._settings: dict[int, Settings] = {}
         self._closed = False
         try:
             self._prepare()
@@ -32,14 +34,14 @@ class Database:
     def reading(self) -> Iterator[Tables]:
         """One consistent snapshot, however long it is held."""
         with self._connection() as db, db.atomic():
-            yield Tables(db)
+            yield Tables(db, self._settings)
 
     @contextmanager
     def writing(self) -> Iterator[Tables]:
         """A transaction that is on disk when the block ends, or leaves no trace."""
         with self._turn, self._connection() as db:
             _when_free(db, "BEGIN IMMEDIATE")
-            yield Tables(db)
+            yield Tables(db, self._settings)
             db.commit()
 
     def erase_remnants(self) -> None:

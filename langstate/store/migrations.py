@@ -19,7 +19,8 @@ def create_log(db: Database) -> None:
 
         CREATE TABLE projects (
             number INTEGER PRIMARY KEY AUTOINCREMENT,
-            name TEXT NOT NULL UNIQUE
+            name TEXT NOT NULL UNIQUE,
+            summarized INTEGER NOT NULL DEFAULT 0  -- the settings that all summaries have had
         ) STRICT;
 
         CREATE TABLE sessions (
@@ -39,7 +40,7 @@ def create_log(db: Database) -> None:
             time TEXT NOT NULL,
             body TEXT NOT NULL
         ) STRICT;
-        CREATE INDEX events_by_session ON events (session);
+        CREATE INDEX events_by_session ON events (session, project);
         CREATE INDEX events_by_command ON events (command);
         CREATE INDEX events_by_actor ON events (project, actor);
 
@@ -54,7 +55,8 @@ def create_log(db: Database) -> None:
             preview TEXT NOT NULL,
             data TEXT NOT NULL,
             flat TEXT NOT NULL,
-            words TEXT NOT NULL
+            words TEXT NOT NULL,
+            settings INTEGER NOT NULL
         ) STRICT;
         CREATE INDEX summaries_by_project ON summaries (project);
         CREATE INDEX summaries_by_status ON summaries (project, status);

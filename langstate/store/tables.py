@@ -3,16 +3,20 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 import sqlite_utils
 
 from langstate.review.events import Event, Step
+from langstate.review.settings import Configured, Settings
 from langstate.review.sheet import SessionStatus, StatusFilter
 from langstate.review.summary import Summary, searchable
 from langstate.state import values
 
 _decode = values.decoder(Event).decode
+_decode_settings = values.decoder(Configured).decode
 
+_OF_PROJECT = "FROM events INDEXED BY events_by_session WHERE session IS NULL AND project = ?"
 _STEP = "SELECT seq, command, actor, time, body FROM events"
 _SUMMARIZE = f"""
     INSERT INTO summaries VALUES (?, ?, {", ".join("?" * len(Summary._fields))})
@@ -48,8 +52,9 @@ def now() -> str:
 class Tables:
     """The database within one transaction."""
 
-    def __init__(self, db: sqlite_utils.Database) -> None:
+    def __init__(self, db: sqlite_utils.Database, settings: dict[int, Settings]) -> None:
         self._run = db.conn.execute
+        self._settings = settings  # by project; kept between transactions, as a schema is large
 
     def identity(self) -> str:
         return str(self._one("SELECT id FROM identity"))
@@ -79,7 +84,55 @@ class Tables:
         self._run("DELETE FROM projects WHERE number = ?", [project])
         return False
 
+    # Settings
+
+    def settings(self, project: int) -> Settings:
+        version = self._one(f"SELECT max(seq) {_OF_PROJECT}", project) or 0
+        known = self._settings.get(project)
+        if not known or known.version != version:
+            known = self._settings[project] = self.settings_at(project, version)
+        return known
+
+    def settings_at(self, project: int, version: int) -> Settings:
+        body = self._one(f"SELECT body {_OF_PROJECT} AND seq = ?", project, version)
+        return Settings(_decode_settings(body), version) if body else Settings()
+
+    def versions(self, project: int) -> list[tuple[int, str, str]]:
+        """Each version of the settings, with who made it and when."""
+        return self._run(
+            f"SELECT seq, actor, time {_OF_PROJECT} ORDER BY seq", [project]
+        ).fetchall()
+
+    def configure(self, project: int, stored: Configured, actor: str) -> None:
+        row = (project, uuid4().hex, actor, now(), values.dumps(stored))
+        self._run("INSERT INTO events VALUES (NULL, ?, NULL, ?, ?, ?, ?)", row)
+
+    def summarized(self, project: int) -> int:
+        return self._one("SELECT summarized FROM projects WHERE number = ?", project) or 0
+
+    def mark_summarized(self, project: int, version: int) -> None:
+        sql = "UPDATE projects SET summarized = max(summarized, ?) WHERE number = ?"
+        self._run(sql, [version, project])
+
+    def outdated(self, project: int, version: int, after: int, limit: int) -> list[str]:
+        """Sessions with decisions, whose summaries were made with earlier settings."""
+        sql = """
+            SELECT id FROM summaries JOIN sessions ON number = session WHERE summaries.project = ?
+            AND session > ? AND settings < ? AND decided > 0 ORDER BY session LIMIT ?"""
+        return [row[0] for row in self._run(sql, [project, after, version, limit])]
+
     # Sessions
+
+    def sample(self, project: int, count: int, decided: bool = False) -> list[str]:
+        """Up to that many, spread evenly; or of those with decisions, the latest."""
+        if decided:
+            where = "decided > 0 ORDER BY session DESC"
+            sql = f"SELECT session FROM summaries WHERE project = ? AND {where} LIMIT {count:d}"
+        else:
+            sql = "SELECT session FROM summaries WHERE project = ?"
+        numbers = [row[0] for row in self._run(sql, [project])]
+        numbers = numbers[:: -(-len(numbers) // count) or 1]
+        return [self._one("SELECT id FROM sessions WHERE number = ?", n) for n in numbers]
 
     def session(self, project: int, session_id: str) -> int | None:
         sql = "SELECT number FROM sessions WHERE project = ? AND id = ?"
@@ -153,7 +206,7 @@ class Tables:
 
     def steps_by(self, project: int, actor: str) -> Iterator[Step]:
         """Newest first."""
-        sql = f"{_STEP} WHERE project = ? AND actor = ? ORDER BY seq DESC"
+        sql = f"{_STEP} WHERE project = ? AND actor = ? AND session NOT NULL ORDER BY seq DESC"
         return _steps(self._run(sql, [project, actor]))
 
     def session_of(self, project: int, command: str) -> str | None:

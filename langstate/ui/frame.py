@@ -12,7 +12,7 @@ from langstate.workspace import Project, Workspace
 from langstate.workspace.demo import load_demo, open_for_serving
 
 _HERE = Path(__file__).parent
-_PAGES = ("sessions", "review", "import", "export")
+_PAGES = ("sessions", "review", "import", "export", "settings")
 
 
 @cache

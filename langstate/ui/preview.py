@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from langstate.formats.inputs import Input
+from langstate.schema.schema import Schema
 from langstate.ui import frame, text
 from langstate.workspace.importing import Import
 
@@ -25,12 +26,19 @@ def example() -> None:
     st.code(_EXAMPLE, language="json")
 
 
-def checked(given: Sequence[Input], project: str, mutator: str, *identity: object) -> Import:
+def checked(
+    given: Sequence[Input],
+    identity: object,
+    project: str,
+    mutator: str | None,
+    format: str | None,
+    schema: Schema | None,
+) -> Import:
     """The checked import, kept between reruns for as long as the form stays the same."""
-    form = (project, mutator, *identity)
+    form = (identity, project, mutator, format, schema)
     if st.session_state.get("check", (None,))[0] != form:
         forget()
-        job = frame.workspace().start_import(project, mutator=mutator.strip() or None)
+        job = frame.workspace().start_import(project, mutator=mutator, format=format, schema=schema)
         bar = st.progress(0.0, "Checking")
         try:
             job.check(given, lambda share: bar.progress(share, "Checking"))
@@ -58,7 +66,12 @@ def show(job: Import) -> None:
         lines = [*report.problems[:10], *([f"... and {more:,} more"] if more else [])]
         text.notice("error", "\n".join(lines))
     if report.ignored:
-        text.notice("warning", f"Keys that are not read: {', '.join(sorted(report.ignored)[:20])}")
+        keys = ", ".join(sorted(report.ignored)[:20])
+        text.notice(
+            "warning", f"Not read: {keys}. If these are fields, choose the format “record”."
+        )
+    if effect := job.effect():
+        text.notice("warning", f"This changes the project's schema.\n{effect}")
     with st.container(gap="xsmall"):
         for record in report.sample:
             fields = list(dict.fromkeys(claim.path for claim in record.evidence))

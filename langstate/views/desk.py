@@ -7,18 +7,32 @@ from langstate.review.sheet import SessionStatus, Sheet
 from langstate.views.fields import FieldView, FieldViews
 from langstate.views.graph import GraphView, graph_view
 from langstate.views.marks import SourceView, marked
+from langstate.views.tables import ColumnView, RowView, column_views, row_views
+
+
+class CheckView(Struct):
+    id: str
+    rule: str
+    state: str
+    detail: str
+    fields: list[str]
 
 
 class DeskView(Struct):
     project: str
     id: str
     head: int
+    evidence: int  # how many pieces, so that the desk can tell when more arrive
     status: SessionStatus
     note: str | None
     rest_finishes: bool  # "confirm the rest" would complete it, so the desk need not wait
     fields: list[FieldView]
     sources: list[SourceView]
     graph: GraphView
+    rows: dict[str, RowView]
+    columns: dict[str, ColumnView]
+    checks: list[CheckView]
+    violations: list[str]
 
 
 def desk_view(project: str, session_id: str, sheet: Sheet, reviewer: str) -> DeskView:
@@ -29,12 +43,20 @@ def desk_view(project: str, session_id: str, sheet: Sheet, reviewer: str) -> Des
         project,
         session_id,
         sheet.log.head,
+        len(sheet.log.evidence),
         sheet.status,
         rejection.note if rejection else None,
         _rest_finishes(sheet, fields),
         fields,
         marked(sheet.log.sources, views.marks),
         graph_view(sheet),
+        row_views(sheet),
+        column_views(sheet),
+        [
+            CheckView(c.id, c.rule.text, c.state, c.detail, [field.key for field in c.fields])
+            for c in sheet.checks
+        ],
+        [f"{path}: {message}" if path else message for path, message in sheet.violations[:20]],
     )
 
 

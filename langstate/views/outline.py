@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from langstate.schema.schema import Schema
 from langstate.state import paths
 from langstate.state.dah import DAH
-from langstate.views.labels import label
+from langstate.views.labels import labels
 
 _LINES = 24  # what fits beside the fields at a readable size
 _RUN = 20  # how many siblings are folded together, where there are too many
@@ -33,7 +34,9 @@ class Branch:
             yield from child.everything()
 
 
-def outline(dah: DAH, fields: Sequence[str], toggled: Collection[str]) -> Branch:
+def outline(
+    dah: DAH, fields: Sequence[str], schema: Schema | None, toggled: Collection[str]
+) -> Branch:
     """`toggled` names the groups that the reviewer has folded or unfolded."""
     places = {path: at for at, path in enumerate(fields)}
     under: dict[str, list[str]] = {}
@@ -45,7 +48,7 @@ def outline(dah: DAH, fields: Sequence[str], toggled: Collection[str]) -> Branch
         return Branch(f"field:{path}", name, path, fields=[places[path]] if path in places else [])
 
     def grow(path: str) -> Branch:
-        name = label(paths.split(path)[-1])
+        name = labels(path, schema)[-1]
         if path not in under:
             return leaf(path, name)
         whole = [leaf(path, "As a whole")] if path in places else []

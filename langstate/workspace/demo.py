@@ -6,11 +6,23 @@ from langstate import locations
 from langstate.workspace.workspace import Workspace
 
 REGISTRATIONS = "Registrations (made-up demo)"
+INVOICES = "Invoices (made-up demo)"
+
+_DATA = locations.SITE / "data"
 _FINISHED = ("reg-023", "reg-024", "reg-025")  # so that there is something to export at once
+_PROJECTS = {
+    REGISTRATIONS: ("registrations", ["order.total == event.ticket_price * (1 + len(guests))"]),
+    INVOICES: (
+        "invoices",
+        ["total == subtotal + tax", "subtotal == sum(items.amount)", "due >= issued"],
+    ),
+}
 
 
 def load_demo(workspace: Workspace) -> None:
-    workspace.import_files(REGISTRATIONS, locations.SITE / "data" / "registrations.jsonl")
+    for name, (stem, rules) in _PROJECTS.items():
+        workspace.project(name, create=True).configure(schema=_DATA / f"{stem}.yaml", rules=rules)
+        workspace.import_files(name, _DATA / f"{stem}.jsonl")
     for session in map(workspace.project(REGISTRATIONS).session, _FINISHED):
         if not any(field.decision for field in session.fields.values()):
             session.confirm_rest(reviewer="demo")

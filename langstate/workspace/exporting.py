@@ -16,6 +16,7 @@ from langstate.review.sheet import Sheet, StatusFilter
 from langstate.state import values
 from langstate.store.database import Database
 from langstate.store.tables import Stored, Tables
+from langstate.workspace.configuring import catch_up
 from langstate.workspace.journal import find_session
 
 Content: TypeAlias = Literal["nested", "flat", "interpretive", "graph"]
@@ -78,6 +79,9 @@ class Export:
 
     def _records(self, progress: Callable[[float], None] | None) -> Iterator[bytes]:
         self.written = 0
+        catch_up(
+            self.db, self.project
+        )  # or a session that new settings reopen would count as complete
         with self.db.reading() as tables:
             tallies = tables.tallies(self.project)
             total = 1 if self._only else sum(tallies.values())
@@ -93,10 +97,16 @@ class Export:
             return {"data": Raw(row.flat if self.content == "flat" else row.data)}
         from langstate.review import states  # networkx is slow to load
 
-        sheet = Sheet(Log(tables.steps(row.number)))
+        sheet = Sheet(Log(tables.steps(row.number)), tables.settings(self.project))
         if self.content == "graph":
             return {"graph": states.canonical(sheet).to_dict()}
-        return {"state": {f.path: states.belief(f).model_dump() for f in sheet.fields.values()}}
+        return {
+            "state": {
+                f.path: states.belief(f).model_dump()
+                for f in sheet.fields.values()
+                if f.key in sheet.log.claims
+            }
+        }
 
 
 def _chunked(parts: Iterator[bytes]) -> Iterator[bytes]:

@@ -9,14 +9,16 @@ from langstate.errors import BadRecords, InvalidInput
 from langstate.formats.inputs import Input
 from langstate.formats.reading import Reader, Reading
 from langstate.review.events import Step
-from langstate.review.intake import Intake
+from langstate.review.intake import Intake, check_fits
 from langstate.review.log import Log
 from langstate.review.sheet import Sheet
 from langstate.review.summary import Summary, search_text, summarize
+from langstate.schema.schema import Schema
 from langstate.state.evidence import Record
 from langstate.store.database import Database
 from langstate.store.staging import Staged, Staging
 from langstate.store.tables import Tables, now
+from langstate.workspace.configuring import Change, Effect, catch_up
 
 OnProgress: TypeAlias = Callable[[float], object]  # is given the share that is done
 
@@ -33,18 +35,24 @@ class ImportReport:
     new: int = 0
     updated: int = 0
     unchanged: int = 0
+    merged: int = 0  # records that share their id with an earlier one in the same import
     bad: int = 0
     problems: list[str] = field(default_factory=list)  # the first hundred
     ignored: set[str] = field(default_factory=set)  # keys that were not read
     sample: list[Record] = field(default_factory=list)
 
     def __str__(self) -> str:
-        others = {"updated": self.updated, "already there": self.unchanged, "bad": self.bad}
+        others = {
+            "updated": self.updated,
+            "already there": self.unchanged,
+            "merged by id": self.merged,
+            "bad": self.bad,
+        }
         parts = [f"{self.new:,} new session{'' if self.new == 1 else 's'}"]
         return ", ".join(parts + [f"{count:,} {what}" for what, count in others.items() if count])
 
 
-class _Change(NamedTuple):
+class _Addition(NamedTuple):
     session_id: str
     head: int  # of the stored session that it was worked out for
     steps: list[Step]
@@ -53,8 +61,10 @@ class _Change(NamedTuple):
 
 
 class Import:
-    def __init__(self, db: Database, project: str, reader: Reader) -> None:
-        self._db, self.project, self.reader = db, project, reader
+    """`schema` becomes the project's when the import is committed."""
+
+    def __init__(self, db: Database, project: str, reader: Reader, schema: Schema | None) -> None:
+        self._db, self.project, self.reader, self.schema = db, project, reader, schema
         self._staging = Staging()
         self._command = uuid4().hex
         self.report = ImportReport(ignored=reader.ignored)
@@ -85,21 +95,36 @@ class Import:
     def check_records(self, records: Iterable[Mapping[str, Any]]) -> ImportReport:
         return self._check(self.reader.read_objects(records))
 
+    def effect(self) -> Effect | None:
+        """What the schema would do to the sessions that the project already has."""
+        with self._db.reading() as tables:
+            project = tables.project(self.project)
+        return (
+            Change(self._db, project, {"schema": self.schema}).preview()
+            if project and self.schema
+            else None
+        )
+
     def commit(self, *, skip_bad: bool = False, progress: OnProgress | None = None) -> ImportReport:
         """Store what was checked. After a crash, the same import finishes the job."""
         if self.report.bad and not skip_bad:
             raise BadRecords(self.report.problems, self.report.bad)
         with self._db.writing() as tables:
             project = tables.add_project(self.project)
+            if self.schema:
+                Change(self._db, project, {"schema": self.schema}).store(tables, _ACTOR)
+        catch_up(self._db, project)
         total, done = self._staging.count(), 0
         for batch in _batches(self._staging.sessions()):
             # The slow part holds no lock, which leaves reviewers room to save between batches.
             with self._db.reading() as tables:
-                changes = [self._change(tables, project, group) for group in batch]
+                changes = [self._addition(tables, project, group) for group in batch]
             with self._db.writing() as tables:
+                version = tables.settings(project).version
                 for group, change in zip(batch, changes, strict=True):
-                    if tables.head(project, change.session_id) != change.head:
-                        change = self._change(tables, project, group)
+                    head = tables.head(project, change.session_id)
+                    if (head, version) != (change.head, change.summary.settings):
+                        change = self._addition(tables, project, group)
                     self._store(tables, project, change)
             done += len(batch)
             if progress:
@@ -107,14 +132,14 @@ class Import:
         return self.report
 
     def _check(self, readings: Iterable[Reading]) -> ImportReport:
-        report = self.report
+        report, empty = self.report, Log()
         with self._db.reading() as tables:
             project = tables.project(self.project) or 0
             for where, record, _ in readings:
                 try:
                     if isinstance(record, InvalidInput):
                         raise record
-                    Intake(Log()).receive(record)
+                    check_fits(empty, record)
                 except InvalidInput as error:
                     self._note(where, error)
                     continue
@@ -123,6 +148,7 @@ class Import:
                     report.sample.append(record)
             for group in self._staging.sessions(merging_only=True):
                 log, stored = self._merged(tables, project, group, self._drop)
+                report.merged += len(group) - 1
                 report.updated += 0 < stored < len(log.steps)
                 report.unchanged += stored == len(log.steps)
         report.new = self._staging.count() - report.updated - report.unchanged
@@ -147,14 +173,16 @@ class Import:
                 on_bad(staged, error)
         return log, stored
 
-    def _change(self, tables: Tables, project: int, group: list[Staged]) -> _Change:
+    def _addition(self, tables: Tables, project: int, group: list[Staged]) -> _Addition:
         session_id = group[0].record.id
         log, stored = self._merged(tables, project, group, _interrupt)
         head = log.steps[stored - 1].seq if stored else 0
-        summary = summarize(Sheet(log))
-        return _Change(session_id, head, log.steps[stored:], summary, search_text(session_id, log))
+        summary = summarize(Sheet(log, tables.settings(project)))
+        return _Addition(
+            session_id, head, log.steps[stored:], summary, search_text(session_id, log)
+        )
 
-    def _store(self, tables: Tables, project: int, change: _Change) -> None:
+    def _store(self, tables: Tables, project: int, change: _Addition) -> None:
         if not change.steps:
             return
         known = change.head and tables.session(project, change.session_id)

@@ -22,7 +22,7 @@ class Journal:
     def __init__(self, tables: Tables, project: int, session_id: str) -> None:
         self._tables, self._project = tables, project
         self._number = find_session(tables, project, session_id)
-        self.sheet = Sheet(Log(tables.steps(self._number)))
+        self.sheet = Sheet(Log(tables.steps(self._number)), tables.settings(project))
 
     def record(self, event_for: Callable[[Sheet], Event], actor: str, command_id: str) -> Sheet:
         """Add the event with its derived rows. A refusal rolls the transaction back."""
@@ -32,6 +32,6 @@ class Journal:
         if command_id not in log.commands:
             step = Step(0, command_id, actor, now(), event_for(self.sheet))
             log.apply(self._tables.append(self._project, self._number, step))
-            self.sheet = Sheet(log)
+            self.sheet = Sheet(log, self.sheet.settings)
             self._tables.summarize(self._project, self._number, summarize(self.sheet), None)
         return self.sheet

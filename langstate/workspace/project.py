@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any, Unpack, get_args
 from uuid import uuid4
 
+from langstate.errors import InvalidInput
 from langstate.review import undo
 from langstate.review.commands import Command
 from langstate.review.events import Redone, Step, Undone
+from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet, StatusFilter
+from langstate.schema.drafting import draft
 from langstate.store.database import Database
 from langstate.store.tables import Listed
+from langstate.workspace.configuring import Change, Changes, Version
 from langstate.workspace.exporting import Content, Export
 from langstate.workspace.journal import Journal
 from langstate.workspace.session import Session
@@ -33,6 +38,43 @@ class Project:
     def __init__(self, db: Database, number: int, name: str) -> None:
         self._db, self._number, self.name = db, number, name
 
+    @property
+    def settings(self) -> Settings:
+        """Its `schema`, `rules` and `locale`."""
+        with self._db.reading() as tables:
+            return tables.settings(self._number)
+
+    def change(self, **settings: Unpack[Changes]) -> Change:
+        """A change of settings, to `preview` and then `apply`. What is not named stays."""
+        return Change(self._db, self._number, settings)
+
+    def configure(self, *, by: str = "", **settings: Unpack[Changes]) -> None:
+        """Change settings at once. Every decision is kept."""
+        self.change(**settings).apply(by)
+
+    def versions(self) -> list[Version]:
+        """The settings that it has had, oldest first."""
+        with self._db.reading() as tables:
+            return [
+                Version(tables.settings_at(self._number, seq), actor, time)
+                for seq, actor, time in tables.versions(self._number)
+            ]
+
+    def draft_schema(self) -> dict[str, Any]:
+        """A JSON Schema inferred from up to 500 sessions, to edit or use as it is."""
+        with self._db.reading() as tables:
+            ids = tables.sample(self._number, 500)
+            sheets = (Journal(tables, self._number, session_id).sheet for session_id in ids)
+            found = (
+                (field.path, value)
+                for sheet in sheets
+                for field in sheet.fields.values()
+                for value in (
+                    [field.value] if field.decision else [c.value for c in field.candidates[:1]]
+                )
+            )
+            return draft(found, self.name)
+
     def progress(self) -> Progress:
         """How many sessions have each status."""
         with self._db.reading() as tables:
@@ -47,6 +89,8 @@ class Project:
         limit: int | None = None,
     ) -> list[Listed]:
         """In import order. `search` looks in ids, source text and values, ignoring case."""
+        if status not in get_args(StatusFilter):
+            raise InvalidInput(f"The status is one of {', '.join(get_args(StatusFilter))}.")
         with self._db.reading() as tables:
             most = -1 if limit is None else limit
             return tables.listed(self._number, status, search.strip(), offset, most)

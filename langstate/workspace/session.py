@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from copy import deepcopy
+from functools import partial
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from langstate.errors import Conflict, NotFound
-from langstate.review import commands, undo
+from langstate.review import commands, rows, undo
+from langstate.review.checks import Check
 from langstate.review.events import Event, Step
+from langstate.review.fields import Field
 from langstate.review.history import HistoryEntry, field_history
-from langstate.review.sheet import Field, SessionStatus, Sheet
-from langstate.state import values
+from langstate.review.sheet import SessionStatus, Sheet
+from langstate.state import paths, values
 from langstate.store.database import Database
 from langstate.workspace.journal import Journal, find_session
 
@@ -57,6 +60,11 @@ class Session:
 
         return states.interpretive(self._read())
 
+    @property
+    def checks(self) -> list[Check]:
+        """The project's rules on this session, each with its `state`, `detail` and `fixes()`."""
+        return self._read().checks
+
     def history(self, path: str) -> list[HistoryEntry]:
         sheet = self._read()
         key = sheet.positions.key(path)
@@ -68,32 +76,41 @@ class Session:
         """Make a value canonical: a candidate's or another, at a known path or a new one."""
         text = values.dumps(values.exact(value))
 
-        def decide(sheet: Sheet) -> Event:
-            key = sheet.positions.key(path)
-            return commands.Decide(key, text, "json", self._version(sheet, key)).event(sheet)
-
-        self._record(decide, reviewer)
+        self._at(path, reviewer, lambda key, version: commands.Decide(key, text, "json", version))
 
     def leave_empty(self, path: str, *, reviewer: str) -> None:
         """Decide that the field has no value."""
         self.confirm(path, None, reviewer=reviewer)
 
-    def confirm_rest(self, *, reviewer: str) -> None:
-        """Confirm the first candidate of every open field where that is a clear choice."""
+    def confirm_rest(self, row: str | None = None, *, reviewer: str) -> None:
+        """Confirm the first candidate of each open field, or those of a row, where it is clear."""
 
         def decide(sheet: Sheet) -> Event:
-            return commands.ConfirmRest.of(sheet, lambda key: self._version(sheet, key)).event(
-                sheet
-            )
+            key = sheet.positions.key(row) if row else None
+            return commands.ConfirmRest.of(sheet, partial(self._version, sheet), key).event(sheet)
 
         self._record(decide, reviewer)
 
     def reopen(self, path: str, *, reviewer: str) -> None:
-        def reopen(sheet: Sheet) -> Event:
-            key = sheet.positions.key(path)
-            return commands.Reopen(key, self._version(sheet, key)).event(sheet)
+        self._at(path, reviewer, commands.Reopen)
 
-        self._record(reopen, reviewer)
+    def move_field(self, path: str, to: str, *, reviewer: str) -> None:
+        """Give a field's evidence and value to another field."""
+        self._at(path, reviewer, lambda key, version: commands.MoveField(key, to, version))
+
+    def add_row(self, path: str, *, reviewer: str) -> None:
+        """An empty row at the end of that list."""
+        self._at(path, reviewer, lambda key, _: rows.AddRow(key))
+
+    def remove_row(self, row: str, *, reviewer: str) -> None:
+        self._at(row, reviewer, lambda key, _: rows.RemoveRow(key))
+
+    def move_row(self, row: str, position: int, *, reviewer: str) -> None:
+        self._at(row, reviewer, lambda key, _: rows.MoveRow(key, position))
+
+    def waive(self, check: Check, note: str, *, reviewer: str) -> None:
+        """Let one of `checks` pass, for as long as its fields keep their values."""
+        self._record(commands.Waive(check.id, note).event, reviewer)
 
     def reject(self, note: str, *, reviewer: str) -> None:
         """Set the session aside."""
@@ -121,10 +138,29 @@ class Session:
         self._seen = sheet.log.head
         return sheet
 
+    def _shifted(self, sheet: Sheet, path: str) -> bool:
+        """Whether others have since moved rows, so that the path may name another row by now."""
+        unseen = (s for s in sheet.log.steps if s.seq > self._seen and s.command not in self._own)
+        lists = {paths.pattern(row) for row in paths.rows(path)}
+        return any(paths.pattern(row) in lists for step in unseen for row in sheet.log.shifts(step))
+
     def _version(self, sheet: Sheet, key: str) -> str | None:
         changes = sheet.log.changes(key)
         known = [s.command for s in changes if s.seq <= self._seen or s.command in self._own]
         return known[-1] if known else None
+
+    def _at(
+        self, path: str, reviewer: str, command: Callable[[str, str | None], commands.Command]
+    ) -> None:
+        """Give the command the field's key and version, as this object last saw them."""
+
+        def event_for(sheet: Sheet) -> Event:
+            key = sheet.positions.key(path)
+            if self._shifted(sheet, path):
+                raise Conflict(f"The rows around {path} have moved since you saw them. Look again.")
+            return command(key, self._version(sheet, key)).event(sheet)
+
+        self._record(event_for, reviewer)
 
     def _record(self, event_for: Callable[[Sheet], Event], reviewer: str) -> None:
         command_id = uuid4().hex

@@ -11,6 +11,7 @@ from langstate.formats import inputs
 from langstate.formats.reading import Reader
 from langstate.state import values
 from langstate.store.database import Database
+from langstate.workspace.configuring import SchemaSource, as_schema, catch_up
 from langstate.workspace.importing import Import, ImportReport
 from langstate.workspace.project import Project
 
@@ -26,7 +27,9 @@ class Workspace:
             raise StorageError(f"{self.path}: {error.strerror}") from None
         self._db = Database(self.path)
         with self._db.reading() as tables:
-            self.identity = tables.identity()
+            self.identity, projects = tables.identity(), tables.projects()
+        for number in projects.values():
+            catch_up(self._db, number)
 
     def __enter__(self) -> Self:
         return self
@@ -50,10 +53,15 @@ class Workspace:
         return Project(self._db, number, name)
 
     def start_import(
-        self, project: str, *, format: str | None = None, mutator: str | None = None
+        self,
+        project: str,
+        *,
+        format: str | None = None,
+        mutator: str | None = None,
+        schema: SchemaSource | None = None,
     ) -> Import:
         """An import in two steps, `check` and `commit`, for showing a preview between them."""
-        return Import(self._db, _checked(project), Reader(format, mutator))
+        return Import(self._db, _checked(project), Reader(format, mutator), as_schema(schema))
 
     def import_files(
         self,
@@ -61,10 +69,11 @@ class Workspace:
         *files: str | os.PathLike[str],
         format: str | None = None,
         mutator: str | None = None,
+        schema: SchemaSource | None = None,
         skip_bad: bool = False,
     ) -> ImportReport:
         """Import files and folders, creating the project if it is new."""
-        with self.start_import(project, format=format, mutator=mutator) as job:
+        with self.start_import(project, format=format, mutator=mutator, schema=schema) as job:
             job.check(inputs.from_paths(map(Path, files)))
             return job.commit(skip_bad=skip_bad)
 
@@ -75,11 +84,12 @@ class Workspace:
         *,
         format: str | None = None,
         mutator: str | None = None,
+        schema: SchemaSource | None = None,
         skip_bad: bool = False,
     ) -> ImportReport:
         """Import dictionaries that have the shape of a file's records."""
-        with self.start_import(project, format=format, mutator=mutator) as job:
-            job.check_records(records)
+        with self.start_import(project, format=format, mutator=mutator, schema=schema) as job:
+            job.check_records([records] if isinstance(records, Mapping) else records)
             return job.commit(skip_bad=skip_bad)
 
 

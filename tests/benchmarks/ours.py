@@ -55,13 +55,13 @@ def open_desk(page, server, project):
     page.wait_for_timeout(2 * PAUSE_MS)
 
 
-def choices_ms(page, samples):
+def choices_ms(page, samples, key="2"):
     times = []
     for _ in range(samples):
         if not page.locator("[data-field][aria-current]").count():
             page.keyboard.press("n")
             page.wait_for_timeout(PAUSE_MS)
-        times.append(key_to_paint(page, ARM_CHOICE_JS, "2"))
+        times.append(key_to_paint(page, ARM_CHOICE_JS, key))
         page.wait_for_timeout(PAUSE_MS // 2)
     return statistics.median(times)
 

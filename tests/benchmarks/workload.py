@@ -54,3 +54,28 @@ def write_sessions(path, count, fields=FIELDS):
     with path.open("w") as file:
         file.writelines(json.dumps(make_session(index, fields)) + "\n" for index in range(count))
     return path
+
+
+def session_schema():
+    """The workload's fields, with their types."""
+    types = {
+        "date": {"type": "string", "format": "date"},
+        "number": {"type": "string", "pattern": "-"},
+    }
+    types |= dict.fromkeys(("subtotal", "tax", "total"), {"type": "number"})  # noqa: RUF024
+    properties = {field: types.get(field.split("_")[-1], {"type": "string"}) for field in FIELDS}
+    return {"type": "object", "properties": properties, "required": list(FIELDS)}
+
+
+def tangled_specification(components):
+    """OpenAPI components that each refer to eight others: about 5 kB for each."""
+    rng = random.Random(0)
+
+    def component():
+        text = {"type": "string", "maxLength": 80, "description": FILLER * 2}
+        targets = (f"#/components/schemas/C{rng.randrange(components)}" for _ in range(8))
+        links = {f"link{n}": {"$ref": target} for n, target in enumerate(targets)}
+        return {"type": "object", "properties": {f"text{n}": dict(text) for n in range(24)} | links}
+
+    schemas = {f"C{number}": component() for number in range(components)}
+    return {"openapi": "3.0.3", "components": {"schemas": schemas}}

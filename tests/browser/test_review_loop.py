@@ -117,3 +117,29 @@ def test_a_conflict_is_shown_and_the_second_reviewer_chooses(desk_for, key, name
     desk.press(key)
     expect(desk.root).to_contain_text("✓ Saved")
     assert desk.saved() == {"host": {"name": name}}
+
+
+def test_typing_goes_on_while_the_server_is_away(server, new_page, workspace):
+    workspace.import_records("p", [REGISTRATION])
+    desk = Desk(new_page(server), workspace.project("p")).open()
+    server.kill()
+    desk.page.wait_for_timeout(6000)  # until Streamlit would have opened its dialog
+    desk.press("e")
+    desk.type("x1 and a")
+    desk.focuses("host.phone")
+    desk.press("Enter")
+    server.start()
+    assert desk.saved() == {"host": {"name": "x1 and a", "phone": "555"}}
+
+
+def test_a_key_does_not_confirm_a_candidate_that_has_only_just_arrived(desk_for, shared):
+    desk = desk_for(REGISTRATION)
+    desk.page.wait_for_load_state("networkidle")
+    unseen = {"id": "s", "evidence": [claim("host.phone", "unseen", 0.9, "late")]}
+    shared.workspace.import_records(desk.project.name, [unseen])
+    with desk.page.expect_response("**/commands"):
+        desk.press("1")
+    desk.page.wait_for_selector("text=unseen")
+    desk.press("1")
+    expect(desk.notice).to_contain_text("New evidence has just arrived")
+    assert desk.saved() == {"host": {"name": "Ada Lovelace"}}

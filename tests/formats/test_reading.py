@@ -61,6 +61,12 @@ def test_a_bare_record_keeps_all_of_its_keys():
     assert (record.id, record.mutators, record.sources) == ("7", ("gpt",), ())
 
 
+@pytest.mark.parametrize("record", [{"sessions": TWO}, {"id": "s", "evidences": [claim("a", 1)]}])
+def test_wrapped_sessions_or_misspelt_evidence_are_not_taken_for_fields(record):
+    assert "seems to hold sessions or evidence" in str(read(json.dumps(record))[0])
+    assert read(json.dumps(record), format="record")[0].evidence
+
+
 def test_records_without_ids_take_the_stem_or_a_hash():
     assert read('{"a": 1}')[0].id == "stem"
     one, other, again = (record.id for record in read('[{"a": 1}, {"a": 2}, {"a": 1}]'))

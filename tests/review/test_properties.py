@@ -12,6 +12,9 @@ paths = st.sampled_from(PATHS)
 steps = st.lists(
     st.tuples(st.just("confirm"), paths, st.sampled_from([1, 2, "1", None]))
     | st.tuples(st.just("reopen"), paths)
+    | st.tuples(st.just("move_field"), paths, paths)
+    | st.tuples(st.just("remove_row"), st.sampled_from(["rows.0", "rows.1"]))
+    | st.sampled_from([("add_row", "rows"), ("move_row", "rows.1", 0), ("confirm_rest", "rows.0")])
     | st.sampled_from([("confirm_rest",), ("undo",), ("redo",), ("reject", "no"), ("restore",)]),
     max_size=12,
 )

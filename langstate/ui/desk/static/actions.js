@@ -15,6 +15,7 @@ import {
 } from "./model.js";
 import { dismiss, outbox, post, settled } from "./outbox.js";
 
+const SETTLE_MS = 800;
 const NO_VALUE = { json: "null", shown: "no value", text: "", kind: "text" };
 
 export const decidedAs = (value) => ({
@@ -24,6 +25,9 @@ export const decidedAs = (value) => ({
   by: "you",
   doubt: null,
   sure: false,
+  sure_in_row: false,
+  disputed: false,
+  folded: false,
   held: null,
 });
 
@@ -39,7 +43,7 @@ export async function attempt(command, guess) {
   const outcome = await send(command, guess);
   if (outcome?.error && !outcome.conflict) {
     dismiss(outcome.id);
-    throw new Error(outcome.error);
+    throw Object.assign(new Error(outcome.error), { readings: outcome.readings });
   }
   refresh();
   return outcome;
@@ -48,6 +52,13 @@ export async function attempt(command, guess) {
 export function editable() {
   if (model.view.status !== "rejected") return focused();
   model.message = "This session is rejected. Restore it to change its fields.";
+}
+
+/** For a moment after new evidence has reordered the candidates, a key may mean the old ones. */
+function isUnsettled() {
+  const unsettled = model.unsettled && performance.now() - model.unsettled < SETTLE_MS;
+  if (unsettled) model.message = "New evidence has just arrived, so that key did nothing.";
+  return unsettled;
 }
 
 function decide(field, value) {
@@ -66,13 +77,17 @@ export function moveOn() {
 export function pick(number) {
   const field = editable();
   const candidate = field?.candidates[number - 1];
-  if (candidate) return decide(field, candidate);
+  if (!candidate || isUnsettled()) return;
+  if (!candidate.problem) return decide(field, candidate);
+  model.message = `It cannot be confirmed: ${candidate.problem}.`;
 }
 
 export function keep() {
   const field = editable();
   if (field?.status === "confirmed") return advance();
-  return field?.value ? decide(field, field.value) : pick(1);
+  if (!field?.value) return pick(1);
+  if (!field.value.problem) return decide(field, field.value);
+  model.message = `It cannot be kept: ${field.value.problem}.`;
 }
 
 export function leaveEmpty() {
@@ -87,20 +102,26 @@ export function reopen() {
   return send({ type: "reopen", field: field.key, version: field.version }, [[field.key, open]]);
 }
 
+/** Confirms the first candidates of those fields, as one step. */
+export function confirmFirsts(fields, row) {
+  const picks = fields.map((f) => ({
+    field: f.key,
+    version: f.version,
+    json: f.candidates[0].json,
+  }));
+  const guess = fields.map((field) => [field.key, decidedAs(field.candidates[0])]);
+  return send({ type: "rest", picks, row }, guess);
+}
+
 export async function confirmRest() {
   if (model.view.status === "rejected") return editable();
   await settled();
   refresh();
+  if (isUnsettled()) return;
   const sure = model.fields.filter((field) => field.sure);
   if (sure.length) {
-    const picks = sure.map((f) => ({
-      field: f.key,
-      version: f.version,
-      json: f.candidates[0].json,
-    }));
-    const guess = sure.map((field) => [field.key, decidedAs(field.candidates[0])]);
     const finishes = model.view.rest_finishes && !unsaved().length;
-    const outcome = send({ type: "rest", picks }, guess);
+    const outcome = confirmFirsts(sure);
     if (finishes) return next();
     await outcome;
   }
@@ -109,6 +130,8 @@ export async function confirmRest() {
   moveOn();
   const left = model.fields.filter((field) => field.waits).length;
   if (left) model.message = `${counted(left, "field")} left for a closer look.`;
+  else if (!sure.length && !model.fields.some((f) => f.value))
+    model.message = "There is nothing to confirm.";
 }
 
 export async function reverse(type) {
@@ -126,6 +149,14 @@ export function move(step) {
   const at = listed.indexOf(focused());
   const target = at < 0 ? listed.at(step > 0 ? 0 : -1) : listed[at + step];
   if (target) model.focus = target.key;
+}
+
+export function nextDisputed() {
+  const before = model.focus;
+  advance((field) => field.disputed);
+  if (focused()) return;
+  model.focus = before;
+  model.message = "No open field is disputed.";
 }
 
 export async function next() {
@@ -160,4 +191,17 @@ export async function overrule() {
 export function acknowledge() {
   if (refusal()) dismiss(refusal().id);
   else model.wide = false;
+}
+
+/** The broken rule that the focused field takes part in, or else the first. */
+export function brokenCheck() {
+  const broken = model.view.checks.filter((check) => check.state === "broken");
+  return broken.find((check) => check.fields.includes(model.focus)) ?? broken[0];
+}
+
+export function showBroken() {
+  const check = brokenCheck();
+  if (!check) return;
+  const fields = model.fields.filter((field) => check.fields.includes(field.key));
+  model.focus = (fields.find((f) => f.candidates.some((c) => c.fixes)) ?? fields[0])?.key;
 }

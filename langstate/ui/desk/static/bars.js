@@ -1,9 +1,9 @@
 // Above and below the panes: progress, whether all is saved, and notices.
 
-import { refusal } from "./actions.js";
+import { brokenCheck, refusal } from "./actions.js";
+import { lookOf } from "./card.js";
 import { button, counted, h, kbd, redraw } from "./dom.js";
-import { lookOf } from "./fields.js";
-import { isFolded, model, unsaved } from "./model.js";
+import { model, unsaved } from "./model.js";
 import { outbox } from "./outbox.js";
 
 const MOST_TICKS = 24;
@@ -35,16 +35,16 @@ export const bottom = h(
 );
 
 function shares(looks) {
-  return ["confirmed", "empty", "stale", "open"].map((look) => {
+  return ["confirmed", "empty", "stale", "lacking", "open"].map((look) => {
     const count = looks.filter((each) => each === look).length;
     return count > 0 && h(`i.${look}`, { style: `flex: ${count}` });
   });
 }
 
 function drawProgress() {
-  const fields = model.fields.filter((field) => !isFolded(field));
+  const fields = model.fields.filter((field) => !field.folded);
   const decided = `${fields.filter((field) => !field.waits).length} of ${fields.length} decided · `;
-  const counts = `${model.view ? decided : ""}${counted(model.left, "session")} left in `;
+  const counts = model.view ? `${decided}${counted(model.left, "session")} left in ` : "";
   redraw(title, [model.view?.id], () => model.view?.id);
   redraw(tally, [counts, model.project], () => [counts, h("bdi", null, model.project)]);
   const looks = fields.map(lookOf);
@@ -95,6 +95,21 @@ function refused({ session, error, conflict, command, guess }) {
   ];
 }
 
+/** What keeps a session open when all of its fields are decided. */
+function unsound() {
+  if (model.view?.status !== "open" || model.fields.some((field) => field.waits)) return [""];
+  const [violation] = model.view.violations;
+  if (violation) return ["failing", h("span", null, `The schema refuses the record. ${violation}`)];
+  const check = brokenCheck();
+  if (!check) return [""];
+  return [
+    "failing",
+    h("span", null, `A rule is broken: ${check.rule}`, check.detail && ` (${check.detail})`),
+    button("broken", "Show", { key: "B" }),
+    button("waive", "Waive", { key: "⇧W" }),
+  ];
+}
+
 function news(status) {
   if (refusal()) return refused(refusal());
   if (outbox.trouble && outbox.pending.length) {
@@ -108,7 +123,7 @@ function news(status) {
       h("a", { href: `/export?${new URLSearchParams({ project: model.project })}` }, "Export");
     return ["complete", next ? "✓ Complete" : "✓ Complete, and no session is left.", next, last];
   }
-  if (status !== "rejected") return [""];
+  if (status !== "rejected") return unsound();
   const erase = button("erase", "Delete it", { key: "Shift+Delete" });
   return ["plain", h("span", null, `Rejected: ${model.view.note}`), next, erase];
 }

@@ -5,12 +5,20 @@ import { dialog } from "./dialogs.js";
 import { afterPaint, button, h, redraw } from "./dom.js";
 import { drawFields, pane as fields, revealField } from "./fields.js";
 import { drawGraph, pane as graph } from "./graph.js";
+import { NO_ANSWER } from "./http.js";
 import { focusOn, onClick, onKey, run } from "./keys.js";
 import { learn, model, openProject, place, refresh } from "./model.js";
 import { mount as mountOutbox, outbox } from "./outbox.js";
 import { drawSource, isShort, markSource, revealMark, pane as source } from "./source.js";
 
-const LEGEND = { open: "○", confirmed: "■", "no value": "▼", stale: "▲", "depends on": "◆" };
+const LEGEND = {
+  open: "○",
+  confirmed: "■",
+  "no value": "▼",
+  stale: "▲",
+  "depends on": "◆",
+  rule: "★",
+};
 
 const filter = h("span");
 const expand = h("span");
@@ -93,6 +101,7 @@ function nothing() {
 
 model.onChange = outbox.onChange = draw;
 outbox.onReply = ({ views, left }) => {
+  if (model.message === NO_ANSWER) model.message = null;
   views.forEach(learn);
   model.left = left[model.project] ?? model.left;
 };
@@ -101,6 +110,14 @@ root.addEventListener("desk-job", ({ detail }) => run(detail));
 root.addEventListener("desk-focus", ({ detail }) => focusOn(detail));
 // A clicked button must not keep the keyboard's focus, or Enter would press it again.
 root.onmousedown = (event) => event.target.closest("[data-action]") && event.preventDefault();
+
+// When the server is away, Streamlit opens a dialog that takes the keyboard. The desk says so
+// itself, and works on.
+new MutationObserver(() => {
+  const modal = root.isConnected && document.querySelector("[data-testid=stDialog]");
+  if (modal && /connect/i.test(modal.textContent))
+    modal.querySelector("[aria-label=Close]")?.click();
+}).observe(document.body, { childList: true });
 
 export function mount(data, parent) {
   const isRerun = root.parentNode === parent && data.database === given.database;

@@ -1,6 +1,6 @@
 // What opens over the desk.
 
-import { attempt, editable, moveOn, send } from "./actions.js";
+import { attempt, brokenCheck, editable, moveOn, send } from "./actions.js";
 import { fill, h, kbd } from "./dom.js";
 import { form, valueInput } from "./form.js";
 import { call, get } from "./http.js";
@@ -32,11 +32,11 @@ export function addField() {
     event.preventDefault();
     input.elements[0].focus();
   };
-  const add = async () => {
+  const add = async (picked) => {
     const outcome = await attempt({
       type: "add",
       path: path.value.toWellFormed(),
-      ...input.read(),
+      ...(picked ?? input.read()),
     });
     dialog.close();
     model.focus = outcome?.field ?? model.focus;
@@ -54,16 +54,60 @@ export function addField() {
   );
 }
 
-export function reject() {
-  if (model.view.status === "rejected") return send({ type: "restore" }).then(moveOn);
+export function moveField() {
+  const field = editable();
+  if (!field) return;
+  const path = h("input", { required: true, list: "desk-paths", spellcheck: "false" });
+  const others = model.fields.filter((each) => !each.outside && each !== field);
+  const submit = async () => {
+    const command = { type: "move", field: field.key, version: field.version };
+    const outcome = await attempt({ ...command, path: path.value.toWellFormed() });
+    dialog.close();
+    model.focus = outcome?.field ?? model.focus;
+  };
+  open(
+    `Move ${field.path}`,
+    form(
+      submit,
+      labelled("To the field at this path", path),
+      h(
+        "datalist",
+        { id: "desk-paths" },
+        others.map((each) => h("option", { value: each.path })),
+      ),
+      h("button.primary", null, "Move"),
+    ),
+  );
+}
+
+/** Asks for a note, and sends it with the command. */
+function withNote(title, question, verb, command, ...context) {
   const note = h("textarea", { rows: 2, required: true, dir: "auto" });
   const submit = async () => {
-    await attempt({ type: "reject", note: note.value.toWellFormed() });
+    await attempt({ ...command, note: note.value.toWellFormed() });
     dialog.close();
-    model.focus = null;
+    if (model.view.status !== "open") model.focus = null;
   };
-  const why = labelled("Why should it be set aside?", note);
-  open("Reject this session", form(submit, why, h("button.primary", null, "Reject")));
+  open(title, form(submit, context, labelled(question, note), h("button.primary", null, verb)));
+}
+
+export async function waive() {
+  await settled();
+  const check = brokenCheck();
+  if (!check) throw new Error("No rule is broken.");
+  const rule = h("p", null, h("code", null, check.rule), check.detail && `: ${check.detail}`);
+  withNote(
+    "Waive this rule",
+    "Why may it pass?",
+    "Waive",
+    { type: "waive", check: check.id },
+    rule,
+  );
+}
+
+export function reject() {
+  if (model.view.status === "rejected") return send({ type: "restore" }).then(moveOn);
+  withNote("Reject this session", "Why should it be set aside?", "Reject", { type: "reject" });
 }
 
 export function erase() {
@@ -117,9 +161,9 @@ export async function canonical() {
 }
 
 export function help(actions) {
-  const names = { ArrowDown: "↓", ArrowUp: "↑", Escape: "Esc" };
+  const names = { ArrowDown: "↓", ArrowUp: "↑", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
   const cap = (key) => kbd(names[key] ?? key.replace(/\b[a-z]$/, (c) => c.toUpperCase()));
-  const caps = (keys) => (keys.length > 3 ? [cap(keys[0]), "–", cap(keys.at(-1))] : keys.map(cap));
+  const caps = (keys) => (keys.length > 4 ? [cap(keys[0]), "–", cap(keys.at(-1))] : keys.map(cap));
   const row = ([keys, text]) => h("div", null, h("dt", null, caps(keys)), h("dd", null, text));
   open("Keys", h("dl.keys", null, actions.map(row)));
 }

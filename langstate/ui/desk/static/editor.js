@@ -2,12 +2,14 @@
 
 import { attempt, decidedAs, editable, moveOn } from "./actions.js";
 import { h, kbd } from "./dom.js";
-import { form, valueInput } from "./form.js";
+import { choice, form, valueInput } from "./form.js";
 import { focused, model } from "./model.js";
 
 let editor = null;
 
 export const isEditing = () => Boolean(editor);
+
+export const hasUnsavedText = () => editor?.input.isEdited();
 
 export function openEditor(text) {
   const field = editable();
@@ -16,13 +18,13 @@ export function openEditor(text) {
   const start = [field.value, ...field.candidates].find((v) => v && v.json !== "null");
   editor ??= create(field, start?.kind);
   model.onChange();
-  editor.input.set(text ?? start?.text ?? "");
+  editor.input.set(text ? { text } : (start ?? { text: field.editor?.start ?? "" }));
 }
 
-function create({ key, version }, kind) {
-  const input = valueInput(kind);
-  const save = async () => {
-    const typed = input.read();
+function create({ key, version, editor: fitting }, kind) {
+  const input = valueInput(kind, fitting);
+  const save = async (picked) => {
+    const typed = picked ?? input.read();
     const guess = decidedAs({ ...typed, shown: typed.text, json: "" });
     await attempt({ type: "decide", field: key, version, ...typed }, [[key, guess]]);
     close();
@@ -37,6 +39,12 @@ function create({ key, version }, kind) {
       h("button.primary", null, "Save"),
       h("button.plain", { type: "button", onclick: close }, kbd("Esc"), "Cancel"),
     ),
+    fitting?.choices &&
+      h(
+        "div.inputs",
+        null,
+        fitting.choices.map((text) => choice(text, text, "text")),
+      ),
   );
   element.addEventListener("keydown", (event) => event.key === "Escape" && close());
   return { key, session: model.view.id, input, element };

@@ -1,150 +1,86 @@
-// The list of fields. The focused one is a card; the others are one line each.
+// The list of fields, under their headings. The fields of a list's rows form a table.
 
+import { card, cell, line } from "./card.js";
 import { button, counted, fill, h, redraw, reveal } from "./dom.js";
 import { placeEditor } from "./editor.js";
-import { isFolded, isListed, model } from "./model.js";
+import { isListed, model } from "./model.js";
+import { inTable, isShown } from "./rows.js";
 
-const ROOM = 56; // characters of candidates on one line
-const SECTION = 20; // rows; the browser skips sections that are out of view
-const SIGNS = { confirmed: "✓", empty: "–", stale: "!", missing: "?", open: "" };
+const SECTION = 24; // fields; the browser skips sections that are out of view
 
 export const pane = h("div.scroll.fields", { tabindex: 0, role: "group", "aria-label": "Fields" });
 
-let rows = new Map();
-let sections = [];
+let slots = new Map(); // each field's element, by key
+let boxes = []; // the sections and rows, which are hidden when none of their fields is listed
 let layout = null;
 let revealed = null;
+let roomy = null;
+const sizes = new ResizeObserver(() => makeRoom());
 
-export const lookOf = (field) =>
-  field.status === "confirmed" && field.value.json === "null" ? "empty" : field.status;
+const runsOf = (items, keyOf) =>
+  items.reduce((runs, item, at) => {
+    if (!at || keyOf(item) !== keyOf(items[at - 1])) runs.push([]);
+    runs.at(-1).push(item);
+    return runs;
+  }, []);
 
-function sign(field) {
-  const look = lookOf(field);
-  return h(`span.sign.${look}`, { role: "img", "aria-label": field.status }, SIGNS[look]);
+const widthOf = (field) => `--width: ${model.view.columns[field.column].width}`;
+
+function box(name, fields, attributes, ...children) {
+  boxes.push(Object.assign(h(name, attributes, children), { keys: fields.map((f) => f.key) }));
+  return boxes.at(-1);
 }
 
-const value = (v) => h(v.json === "null" ? "span.none" : "bdi.value", null, v.shown);
-const score = (c) => (c.confidence == null && c.agreement ? c.agreement : c.score);
+function tableHead(cells) {
+  const label = (field) =>
+    h("span", { style: widthOf(field) }, model.view.columns[field.column].label);
+  const shown = cells.filter((field) => isShown(field.column));
+  return h("div.row.head", null, h("span"), h("div.cells", null, shown.map(label)));
+}
 
-function chip(candidate) {
-  const style = candidate.warning ? "span.chip.doubtful" : "span.chip";
-  return h(
-    style,
-    { title: candidate.warning },
-    value(candidate),
-    h("small", null, score(candidate)),
+function tableRow(cells, slotOf) {
+  const { position, given } = model.view.rows[cells[0].row];
+  const number = h(
+    "span.number",
+    { title: given && `Extractors that gave this row: ${given}` },
+    `${position + 1}`,
+    h("small", null, given),
   );
+  return box("div.row", cells, null, number, h("div.cells", null, cells.map(slotOf)));
 }
 
-function glance(field) {
-  if (field.value) return value(field.value);
-  if (!field.candidates.length) return h("span.none", null, "no candidate");
-  let room = ROOM;
-  const fitting = field.candidates.filter((candidate, at) => {
-    room -= Math.min(candidate.shown.length, 20) + 8;
-    return at === 0 || room >= 0;
-  });
-  const more = field.candidates.length - fitting.length;
-  return [fitting.map(chip), more > 0 && h("small", null, `+${more}`)];
-}
-
-function line(field) {
-  return h(
-    "div.line",
-    null,
-    sign(field),
-    h("bdi.label", { title: field.path }, field.label),
-    h("span.glance", null, glance(field)),
-    field.doubt ? h("small.doubt", null, field.doubt) : h("small", null, field.by),
-  );
-}
-
-function option(field, candidate, at) {
-  const { confidence, quote, mutators, agreement, warning } = candidate;
-  const chosen = field.value?.json === candidate.json;
-  const about = [quote && `“${quote}”`, mutators, agreement].filter(Boolean).join(" · ");
-  const share = Math.max(confidence, 0) * 100;
-  return button(
-    "pick",
-    [
-      h(
-        "span.says",
-        null,
-        value(candidate),
-        h("small", null, about),
-        warning && h("em", null, warning),
-      ),
-      chosen && h("span.tick", null, "✓"),
-      confidence != null && h("span.meter", { style: `--share: ${share}%` }),
-      h("span.score", null, candidate.score),
-    ],
-    { style: "option", key: at < 9 && `${at + 1}`, argument: at + 1, "aria-pressed": `${chosen}` },
-  );
-}
-
-function card(field) {
-  const typed = field.value && !field.candidates.some((c) => c.json === field.value.json);
-  const [inference, whose] = field.inference ?? [];
-  return [
-    h(
-      "div.line",
-      null,
-      sign(field),
-      h("span.title", null, h("bdi", null, field.label), h("small", { dir: "ltr" }, field.path)),
-      h("small", null, field.status, field.by && ` · ${field.by}`),
-    ),
-    h(
-      "div.detail",
-      null,
-      field.doubt && h("p.doubt", null, `Check again: ${field.doubt}.`),
-      typed && h("p.typed", null, value(field.value), h("span.tick", null, "✓")),
-      field.candidates.map((candidate, at) => option(field, candidate, at)),
-      !field.value && !field.candidates.length && h("p.none", null, "No extractor gave a value."),
-      inference &&
-        h(
-          "p",
-          null,
-          h("b", null, "Inference "),
-          h("bdi", null, inference),
-          h("small", null, whose),
-        ),
-      field.held &&
-        field.candidates.length > 0 &&
-        h("p.hint", null, `Look closely: ${field.held}.`),
-      h(
-        "div.choices",
-        null,
-        field.doubt && button("keep", "Keep the value", { key: "Enter" }),
-        button("type", "Type a value", { key: "E" }),
-        button("empty", "No value", { key: "X" }),
-        field.value && button("reopen", "Reopen", { key: "R" }),
-        button("history", "History", { key: "H" }),
-      ),
-    ),
-  ];
-}
-
-/** Puts the rows under their headings, keeping those that are already there. */
+/** Puts the fields under their headings, keeping the elements that are already there. */
 function arrange() {
-  const old = rows;
-  rows = new Map();
-  sections = [];
-  let group = null;
-  for (const field of model.fields) {
-    if (field.group !== group || sections.at(-1).childElementCount > SECTION) {
-      const heading = field.group !== group && field.group && h("h3", { dir: "auto" }, field.group);
-      sections.push(h("section", null, heading));
-      group = field.group;
-    }
-    const row = old.get(field.key) ?? h("div.field", { "data-key": field.key });
-    rows.set(field.key, row);
-    row.section = sections.at(-1);
-    row.section.append(row);
-    row.section.style.setProperty("--rows", row.section.childElementCount);
-  }
-  pane.classList.toggle("many", rows.size > 40);
-  const folded = model.fields.filter(isFolded).length;
-  const toggle = `${model.showMissing ? "Hide" : "Show"} ${counted(folded, "field")} without a candidate`;
+  const old = slots;
+  slots = new Map();
+  boxes = [];
+  const slotOf = (field) => {
+    const slot =
+      old.get(field.key) ??
+      h("div", { "data-key": field.key }, h("div"), h("div.opened", null, h("div")));
+    slot.className = inTable(field) ? "field cell" : "field";
+    slot.style = inTable(field) ? widthOf(field) : "";
+    slots.set(field.key, slot);
+    return slot;
+  };
+  const groups = runsOf(model.fields, (field) => `${inTable(field)} ${field.group}`);
+  const sections = groups.flatMap((fields) => {
+    const isTable = inTable(fields[0]);
+    const lines = isTable ? runsOf(fields, (field) => field.row) : fields.map((field) => [field]);
+    const size = Math.ceil(SECTION / lines[0].length);
+    const parts = runsOf([...lines.keys()], (at) => Math.floor(at / size)).map((run) => {
+      const own = run.map((at) => lines[at]);
+      const content = own.map((cells) => (isTable ? tableRow(cells, slotOf) : slotOf(cells[0])));
+      return box("section", own.flat(), { style: `--rows: ${own.length}` }, content);
+    });
+    const heading = fields[0].group && h("h3", { dir: "auto" }, fields[0].group);
+    return box("div.group", fields, null, heading, isTable && tableHead(lines[0]), parts);
+  });
+  const folded = model.fields.filter(
+    (field) => field.folded && !(inTable(field) && !model.view.columns[field.column].folded),
+  );
+  const toggle = `${model.showMissing ? "Hide" : "Show"} ${counted(folded.length, "field")} without a candidate`;
+  pane.classList.toggle("many", slots.size > 40);
   fill(
     pane,
     sections,
@@ -153,44 +89,70 @@ function arrange() {
       "div.choices.last",
       null,
       button("add", "Add a field", { key: "+" }),
-      folded > 0 && button("missing", toggle, { key: "O" }),
+      folded.length > 0 && button("missing", toggle, { key: "O" }),
     ),
   );
 }
 
 export function drawFields() {
-  if (layout?.view !== model.view || layout.showMissing !== model.showMissing) {
-    const order = model.view.fields.map((field) => [field.key, field.group, isFolded(field)]);
-    const wanted = JSON.stringify([model.showMissing, order]);
+  const { view, showMissing } = model;
+  if (layout?.view !== view || layout.showMissing !== showMissing) {
+    const order = view.fields.map((field) => [field.key, field.group, !field.row && field.folded]);
+    const wanted = JSON.stringify([showMissing, order, view.rows, view.columns]);
     if (wanted !== layout?.wanted) arrange();
-    layout = { view: model.view, showMissing: model.showMissing, wanted };
+    layout = { view, showMissing, wanted, checks: new Map(view.checks.map((c) => [c.id, c])) };
   }
   const listed = new Set();
   for (const field of model.fields) {
-    const row = rows.get(field.key);
-    drawRow(row, field, field.key === model.focus, isListed(field));
-    if (row.isListed) listed.add(row.section);
+    const table = inTable(field);
+    if (isListed(field) || (table && !model.undecidedOnly && isShown(field.column)))
+      listed.add(field.key);
+    drawField(
+      slots.get(field.key),
+      field,
+      table,
+      listed.has(field.key) || (table && isShown(field.column)),
+    );
   }
-  for (const section of sections) {
-    if (section.hidden === listed.has(section)) section.hidden = !section.hidden;
+  for (const each of boxes) {
+    const hidden = !each.keys.some((key) => listed.has(key));
+    if (each.hidden !== hidden) each.hidden = hidden;
   }
-  placeEditor(rows.get(model.focus));
+  placeEditor(slots.get(model.focus)?.lastChild);
 }
 
-function drawRow(row, field, isFocus, isListed) {
-  if (row.isListed !== isListed) row.hidden = !isListed;
-  const same = row.field === field && row.isFocus === isFocus;
-  Object.assign(row, { field, isFocus, isListed });
-  row.body ??= row.appendChild(h("div"));
-  if (same || !redraw(row.body, [field, isFocus], () => (isFocus ? card : line)(field))) return;
-  Object.assign(row.dataset, { field: field.path, status: field.status });
-  row.ariaCurrent = isFocus ? "true" : null;
+function drawField(slot, field, table, isVisible) {
+  const isFocus = field.key === model.focus;
+  if (slot.isVisible !== isVisible) slot.hidden = !isVisible;
+  const same = slot.field === field && slot.isFocus === isFocus;
+  Object.assign(slot, { field, isFocus, isVisible });
+  if (same) return;
+  const checks = (field.checks ?? []).map((id) => layout.checks.get(id));
+  const face = () => (table ? cell(field, checks) : !isFocus && line(field, checks));
+  if (!redraw(slot.firstChild, [field, checks, isFocus, table], face)) return;
+  fill(slot.lastChild.firstChild, isFocus && card(field, checks));
+  Object.assign(slot.dataset, { field: field.path, status: field.status });
+  slot.ariaCurrent = isFocus ? "true" : null;
+}
+
+/** In a table, the focused cell keeps its place, and its row makes room for the card under it. */
+function makeRoom() {
+  const opened = slots.get(model.focus)?.lastChild;
+  const row = opened?.closest(".row");
+  if (row !== roomy?.row) roomy?.row?.style.removeProperty("padding-bottom");
+  if (opened !== roomy?.opened) {
+    sizes.disconnect();
+    if (row) sizes.observe(opened);
+  }
+  row?.style.setProperty("padding-bottom", `${opened.offsetHeight + 8}px`);
+  roomy = { row, opened };
 }
 
 export function revealField() {
-  const row = rows.get(model.focus);
+  makeRoom();
+  const slot = slots.get(model.focus);
   if (revealed?.session !== model.view.id) pane.scrollTop = 0;
-  else if (revealed.row === row) return;
-  revealed = { session: model.view.id, row };
-  if (row) reveal(pane, row);
+  else if (revealed.slot === slot && revealed.layout === layout.wanted) return;
+  revealed = { session: model.view.id, slot, layout: layout.wanted };
+  if (slot) reveal(pane, slot.closest(".row") ?? slot);
 }

@@ -1,12 +1,13 @@
 // Draws the network that Python laid out, and recolours it as fields are decided.
 
+import { lookOf } from "./card.js";
 import { h } from "./dom.js";
-import { lookOf } from "./fields.js";
 import { get } from "./http.js";
 import { model, place } from "./model.js";
 
-const SMALLEST_SCALE = 0.85;
-const URGENCY = ["stale", "open", "confirmed", "empty", "missing"];
+const SMALLEST_FIT = 0.68;
+const SCROLLING_SCALE = 0.85;
+const URGENCY = ["stale", "lacking", "open", "confirmed", "empty", "missing"];
 
 export const pane = h("div.canvas", { role: "img", "aria-label": "Graph of the fields" });
 
@@ -43,6 +44,11 @@ function tooltip(field) {
 }
 
 function appearance(node) {
+  if (node.role === "check") {
+    const { rule, state } = model.view.checks[node.check] ?? {};
+    const color = { holds: "--confirmed", broken: "--wrong" }[state] ?? "--muted";
+    return { color, title: `${rule} · ${state}`, label: state === "broken" ? "≠" : " " };
+  }
   const fields = fieldsOf(node);
   const [field] = fields;
   const folded = `${fields.filter((each) => each.value).length}/${fields.length}`;
@@ -55,7 +61,7 @@ function appearance(node) {
   const value = model.wide && best ? `: ${clip(best.shown, 30)}${field.value ? "" : " ?"}` : "";
   return {
     label: node.label + (node.fold ? ` ▸ ${folded}` : value.replace(/\s+/g, " ")),
-    color: holdsFocus(node) ? "--halo" : "--panel",
+    color: holdsFocus(node) ? "--halo" : model.wide ? "--shade" : "--panel",
     title,
   };
 }
@@ -89,7 +95,7 @@ function wanted() {
   if (toggled.session !== model.view.id) toggled = { session: model.view.id, groups: [] };
   if (!model.wide && !toggled.groups.length) return model.view.graph;
   const query = { ...place(), wide: model.wide, toggled: toggled.groups };
-  const key = JSON.stringify([query, model.fields.map((field) => field.path)]);
+  const key = JSON.stringify([query, model.view.fields.map((f) => [f.path, f.folded])]);
   if (custom.key !== key) {
     const request = { key, graph: null };
     custom = request;
@@ -121,13 +127,13 @@ function load(graph, style, signature) {
 function frame() {
   network.setSize(`${pane.clientWidth}px`, `${pane.clientHeight}px`);
   fit();
-  if (network.getScale() >= SMALLEST_SCALE) return;
+  if (network.getScale() >= SMALLEST_FIT) return;
   const middle = network.getViewPosition();
-  const half = (pixels) => pixels / SMALLEST_SCALE / 2;
+  const half = (pixels) => pixels / SCROLLING_SCALE / 2;
   const x = Math.max(middle.x, 2 * middle.x - half(pane.clientWidth)); // fields before groups
   const top = Math.min(middle.y, half(pane.clientHeight) - 30);
   const y = Math.max(top, nodes.get(toggled.last ?? "")?.y ?? top);
-  network.moveTo({ scale: SMALLEST_SCALE, position: { x, y } });
+  network.moveTo({ scale: SCROLLING_SCALE, position: { x, y } });
 }
 
 function follow() {

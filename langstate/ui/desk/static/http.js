@@ -1,5 +1,7 @@
 // Calls to the HTTP API. A refusal throws an error with the server's message and status.
 
+export const NO_ANSWER = "The server does not answer.";
+
 export async function call(method, route, query = {}, body = undefined) {
   const pairs = Object.entries(query).flatMap(([name, value]) =>
     [value ?? []].flat().map((each) => [name, each]),
@@ -11,7 +13,7 @@ export async function call(method, route, query = {}, body = undefined) {
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(60_000),
   }).catch(() => {
-    throw new Error("The server does not answer.");
+    throw new Error(NO_ANSWER);
   });
   const reply = await response.json().catch(() => null);
   if (response.ok) return reply;

@@ -2,14 +2,22 @@
 
 import * as act from "./actions.js";
 import * as ask from "./dialogs.js";
-import { openEditor } from "./editor.js";
+import { hasUnsavedText, openEditor } from "./editor.js";
 import { fit, foldFocused } from "./graph.js";
 import { model } from "./model.js";
+import * as rows from "./rows.js";
 
 const DOUBLE_TAP_MS = 400;
 
 const toggle = (setting) => () => {
   model[setting] = !model[setting];
+};
+
+const ARROWS = {
+  ArrowLeft: () => rows.moveInRow(-1),
+  ArrowUp: () => rows.moveInColumn(-1),
+  ArrowDown: () => rows.moveInColumn(1),
+  ArrowRight: () => rows.moveInRow(1),
 };
 
 // name: [keys, help, what it does]
@@ -21,8 +29,18 @@ const ACTIONS = {
   reopen: [["r"], "Reopen a decided field", act.reopen],
   add: [["+"], "Add a field that the extractors missed", ask.addField],
   rest: [["a"], "Confirm the rest, where the first candidate is clear", act.confirmRest],
-  down: [["j", "ArrowDown"], "Next field", () => act.move(1)],
-  up: [["k", "ArrowUp"], "Previous field", () => act.move(-1)],
+  down: [["j"], "Next field", () => act.move(1)],
+  up: [["k"], "Previous field", () => act.move(-1)],
+  arrow: [Object.keys(ARROWS), "Move; in a table, by row and column", (key) => ARROWS[key]()],
+  disputed: [["d"], "Next disputed field", act.nextDisputed],
+  confirmRow: [["w"], "Confirm the whole row", rows.confirmRow],
+  addRow: [["i"], "Insert a row", rows.addRow],
+  removeRow: [["-", "Delete"], "Remove the row", rows.removeRow],
+  rowDown: [["Shift+j"], "Move the row down", () => rows.moveRow(1)],
+  rowUp: [["Shift+k"], "Move the row up", () => rows.moveRow(-1)],
+  moveField: [["t"], "Move the field's evidence to another path", ask.moveField],
+  broken: [["b"], "Go to a broken rule", act.showBroken],
+  waive: [["Shift+w"], "Waive a broken rule", ask.waive],
   undo: [["u", "Ctrl+z"], "Undo your last step", () => act.reverse("undo")],
   redo: [["Shift+u", "Ctrl+Shift+z"], "Redo", () => act.reverse("redo")],
   next: [["n"], "Next open session", act.next],
@@ -41,7 +59,7 @@ const ACTIONS = {
   acknowledge: [["Escape"], "In a conflict, keep theirs; close", act.acknowledge],
   help: [["?"], "All keys", () => ask.help(Object.values(ACTIONS))],
 };
-const REPEATABLE = ["down", "up"];
+const REPEATABLE = ["down", "up", "arrow"];
 const WITHOUT_SESSION = ["next", "previous", "help", "acknowledge"];
 const BY_KEY = new Map(
   Object.entries(ACTIONS).flatMap(([name, [keys]]) => keys.map((key) => [key, name])),
@@ -116,7 +134,8 @@ function typeLate(input, key) {
 
 export function onKey(event) {
   const name = BY_KEY.get(chord(event));
-  const onControl = event.target.closest?.("a, button, [role=menu], [role=dialog]");
+  const onControl = event.target.closest?.("a, button");
+  if (document.querySelector("[data-testid=stMainMenuPopover], [data-testid=stDialog]")) return;
   if (isTyping(event.target) && !event.target.readOnly) return;
   if (onControl && ["Enter", " "].includes(event.key)) return;
   if (!name && !(busy && event.key.length === 1 && !event.ctrlKey && !event.metaKey)) return;
@@ -140,6 +159,8 @@ export function onClick(event) {
 
 export function focusOn(key) {
   run(() => {
-    model.focus = key;
+    if (hasUnsavedText() && key !== model.focus)
+      model.message = "Save what you typed, or cancel with Esc.";
+    else model.focus = key;
   });
 }

@@ -14,6 +14,7 @@ export const model = {
   undecidedOnly: false,
   showMissing: false,
   wide: false,
+  unsettled: null, // when new evidence last changed the candidates on screen
   onChange() {},
 };
 
@@ -23,7 +24,6 @@ let trail = []; // the sessions visited before this one
 let ahead = null; // the next session's view, or the promise of it
 
 export const focused = () => model.fields.find((field) => field.key === model.focus);
-export const isFolded = (field) => field.status === "missing" && !field.waits;
 export const place = () => ({ project: model.project, session: model.view.id });
 
 export const unsaved = () =>
@@ -31,7 +31,7 @@ export const unsaved = () =>
 
 export function isListed(field) {
   if (field.key === model.focus) return true;
-  return model.undecidedOnly ? field.waits : model.showMissing || !isFolded(field);
+  return model.undecidedOnly ? field.waits : model.showMissing || !field.folded;
 }
 
 export function refresh() {
@@ -60,7 +60,11 @@ export function learn(view) {
   views.delete(view.id);
   views.set(view.id, latest);
   if (views.size > KEPT) views.delete(views.keys().next().value);
-  if (view.id === model.view?.id) model.view = latest;
+  if (view.id !== model.view?.id) return;
+  if (latest.evidence !== model.view.evidence) model.unsettled = performance.now();
+  model.view = latest;
+  refresh();
+  if (!focused() && latest.status === "open") advance();
 }
 
 async function fetchView(query) {
@@ -73,7 +77,7 @@ async function fetchView(query) {
 
 function show(view) {
   model.view = view && (views.get(view.id) ?? view);
-  model.focus = model.message = ahead = null;
+  model.focus = model.message = model.unsettled = ahead = null;
   refresh();
   if (!view) return;
   if (view.status !== "rejected") advance();

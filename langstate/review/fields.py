@@ -1,0 +1,82 @@
+"""One field of a session, as it stands."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from langstate.reduction.policy import Question
+from langstate.schema.typed import readings
+from langstate.state.candidates import Candidate, candidates_of
+from langstate.state.evidence import Blank, Evidence
+from langstate.state.values import Value
+
+if TYPE_CHECKING:
+    from langstate.review.sheet import Sheet
+
+FieldStatus: TypeAlias = Literal["missing", "open", "confirmed", "stale"]
+
+
+class Field:
+    def __init__(self, sheet: "Sheet", key: str) -> None:
+        self._log = log = sheet.log
+        self._locale, schema = sheet.settings.locale, sheet.settings.schema
+        self.key = key
+        self.path = sheet.positions.path(key)
+        self.shape = schema.at(self.path) if schema else None
+        self.required = key in sheet.layout.required
+        self.evidence = {number: log.evidence[number] for number in log.claims.get(key, ())}
+        self.decision = log.decision(key)
+        self.value: Value = self.decision.choice.value if self.decision else None
+        self.doubt: str | None = None
+        if problem := self.problem(self.value):
+            self.doubt = f"the schema refuses it: {problem}"
+        elif self.decision:
+            self.doubt = next(sheet.staleness.doubts(key, self.decision, self.readings), None)
+
+    @property
+    def status(self) -> FieldStatus:
+        if self.decision:
+            return "stale" if self.doubt else "confirmed"
+        return "open" if self.evidence else "missing"
+
+    @property
+    def outside(self) -> bool:
+        """Whether the project has a schema that does not name this field."""
+        return bool(self.shape and self.shape.outside)
+
+    @property
+    def lacking(self) -> bool:
+        """Required, and without a value. Where the schema allows null, "no value" is one."""
+        nullable = bool(self.decision and self.shape and self.shape.nullable)
+        return self.required and self.value is None and not nullable
+
+    @property
+    def waits(self) -> bool:
+        """Whether it keeps the session open."""
+        return self.status in ("open", "stale") or self.lacking
+
+    @property
+    def folded(self) -> bool:
+        """Optional, and nobody has said anything about it."""
+        return not (self.decision or self.evidence or self.required)
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        return candidates_of(self.evidence.items(), self.readings, self.problem)
+
+    @property
+    def inference(self) -> Evidence | Blank | None:
+        """What carries the latest inference."""
+        claims = (*reversed(self.evidence.values()), self._log.blanks.get(self.key))
+        return next((claim for claim in claims if claim and claim.inference is not None), None)
+
+    @property
+    def question(self) -> Question:
+        return Question(self.path, self.candidates, list(self._log.mutators), self.shape)
+
+    def readings(self, value: Value) -> list[Value]:
+        """What the value can mean as this field's type."""
+        return readings(value, self.shape, self._locale) if self.shape else [value]
+
+    def problem(self, value: Value) -> str | None:
+        """Why the value cannot be confirmed here. "No value" always can."""
+        return self.shape.problem(value) if self.shape and value is not None else None

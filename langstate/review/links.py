@@ -1,0 +1,28 @@
+"""Sort dependencies into those that the hypergraph can hold and those that would close a cycle."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from langstate.errors import InvalidInput
+from langstate.state.evidence import Dependency
+
+
+class Links(NamedTuple):
+    hyperedges: tuple[Dependency, ...]
+    cycles: dict[Dependency, str]  # each with the reason
+
+
+@lru_cache(maxsize=256)  # the sessions of a project mostly share their dependencies
+def link(dependencies: tuple[Dependency, ...]) -> Links:
+    """Earlier ones go first."""
+    if not dependencies:
+        return Links((), {})
+    from langstate.state.canonical import CanonicalState  # networkx is slow to load
+
+    state, cycles = CanonicalState(), {}
+    for dependency in dependencies:
+        try:
+            state.add_dependency(dependency.sources, dependency.target)
+        except InvalidInput as error:
+            cycles[dependency] = str(error)
+    return Links(tuple(each for each in dependencies if each not in cycles), cycles)

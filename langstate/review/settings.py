@@ -1,0 +1,69 @@
+"""A project's settings. Each version is an event in the project's own log."""
+
+from functools import cached_property
+from typing import Any
+
+from msgspec import Struct
+
+from langstate.errors import InvalidInput
+from langstate.schema.functions import registered
+from langstate.schema.rules import Rule
+from langstate.schema.schema import Schema
+from langstate.schema.shape import Shape
+from langstate.state import paths
+
+
+class Configured(Struct, frozen=True, omit_defaults=True, tag="configured"):
+    """All of the settings, as they are from now on. This shape is stored."""
+
+    schema: dict[str, Any] | None = None
+    root: str = ""
+    notes: tuple[str, ...] = ()
+    locale: str | None = None
+    rules: tuple[str, ...] = ()
+
+
+class Settings:
+    """Ready for use. `version` is the sequence number of the event; 0 before the first."""
+
+    def __init__(self, stored: Configured | None = None, version: int = 0) -> None:
+        self.stored, self.version = stored or Configured(), version
+        self.locale = self.stored.locale
+
+    @cached_property
+    def schema(self) -> Schema | None:
+        stored = self.stored
+        return Schema(stored.schema, stored.root, stored.notes) if stored.schema else None
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return [Rule(text) for text in self.stored.rules]
+
+    def describe(self) -> list[str]:
+        return [
+            f"Schema: {self.stored.root or 'none'}",
+            f"Locale: {self.locale or 'none'}",
+            *(f"Rule: {rule}" for rule in self.stored.rules),
+        ]
+
+    def verify(self) -> None:
+        """Refuse a rule that could never be checked, rather than have it pass unnoticed."""
+        for rule in self.rules:
+            try:
+                for name in rule.functions:
+                    registered(name)
+                for path in rule.paths.values():
+                    if self.schema and _shape_in_rule(self.schema.shape, path).outside:
+                        raise InvalidInput(f"the schema has no field {path}")
+            except InvalidInput as error:
+                raise InvalidInput(f"The rule “{rule.text}” cannot be used: {error}.") from None
+
+
+def _shape_in_rule(shape: Shape, path: str) -> Shape:
+    """A rule may leave a list's rows out of a path, or write * for them."""
+    for segment in paths.split(path):
+        if "array" in shape.types and not isinstance(segment, int):
+            shape = shape.child(0)
+        if segment != "*":
+            shape = shape.child(segment)
+    return shape

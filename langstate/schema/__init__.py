@@ -1,0 +1,1 @@
+"""Schemas: fields, types, validation and rules."""

@@ -1,0 +1,178 @@
+// How one field looks: as a line, as a cell of a table, and as a card when it has the focus.
+
+import { button, h } from "./dom.js";
+
+const ROOM = 56; // characters of candidates on one line
+const SIGNS = { confirmed: "✓", empty: "–", stale: "!", lacking: "?", missing: "", open: "" };
+
+export function lookOf({ status, waits, value }) {
+  if (waits && status !== "open" && status !== "stale") return "lacking";
+  return status === "confirmed" && value.json === "null" ? "empty" : status;
+}
+
+function sign(field) {
+  const look = lookOf(field);
+  return h(`span.sign.${look}`, { role: "img", "aria-label": field.status }, SIGNS[look]);
+}
+
+const value = (v) => h(v.json === "null" ? "span.none" : "bdi.value", null, v.shown);
+const score = (c) => (c.confidence == null && c.agreement ? c.agreement : c.score);
+const isBroken = (checks) => checks.some((check) => check.state === "broken");
+
+function chip(candidate) {
+  const { problem, warning } = candidate;
+  const style = problem ? "span.chip.invalid" : warning ? "span.chip.doubtful" : "span.chip";
+  const note = h("small", null, problem ? "invalid" : score(candidate));
+  return h(style, { title: problem ?? warning }, value(candidate), note);
+}
+
+function glance(field) {
+  if (field.value) return value(field.value);
+  if (!field.candidates.length)
+    return h("span.none", null, field.required && "required, ", "no candidate");
+  let room = ROOM;
+  const fitting = field.candidates.filter((candidate, at) => {
+    room -= Math.min(candidate.shown.length, 20) + 8;
+    return at === 0 || room >= 0;
+  });
+  const more = field.candidates.length - fitting.length;
+  return [fitting.map(chip), more > 0 && h("small", null, `+${more}`)];
+}
+
+function remark(field, checks) {
+  if (field.doubt) return h("small.doubt", { title: field.doubt }, field.doubt);
+  if (isBroken(checks)) return h("small.wrong", null, "≠ breaks a rule");
+  if (field.waits && field.value) return h("small.wrong", null, "required");
+  if (field.outside && !field.value) return h("small.doubt", null, "not in the schema");
+  return h("small", null, field.by);
+}
+
+export function line(field, checks) {
+  const label = h("bdi.label", { title: field.path }, field.label);
+  return h(
+    "div.line",
+    null,
+    sign(field),
+    label,
+    h("span.glance", null, glance(field)),
+    remark(field, checks),
+  );
+}
+
+export function cell(field, checks) {
+  const best = field.value ?? field.candidates[0];
+  const rivals = field.status === "open" && field.candidates.length - 1;
+  const flag = isBroken(checks) ? "≠" : best?.problem ? "✕" : null;
+  return h(
+    field.disputed ? "div.face.disputed" : "div.face",
+    { title: best?.shown },
+    sign(field),
+    best && value(best),
+    flag && h("small.wrong", null, flag),
+    field.disputed && h("small.doubt", null, rivals ? `+${rivals}` : "?"),
+  );
+}
+
+function option(field, candidate, at) {
+  const { confidence, original, quote, mutators, agreement, warning, problem, fixes } = candidate;
+  const chosen = field.value?.json === candidate.json;
+  const about = [original && `read from “${original}”`, quote && `“${quote}”`, mutators, agreement];
+  return button(
+    "pick",
+    [
+      h(
+        "span.says",
+        null,
+        value(candidate),
+        h("small", null, about.filter(Boolean).join(" · ")),
+        problem ? h("em.wrong", null, problem) : warning && h("em.doubt", null, warning),
+        fixes && h("em.tick", null, "satisfies the rule"),
+      ),
+      chosen && h("span.tick", null, "✓"),
+      confidence != null &&
+        h("span.meter", { style: `--share: ${Math.max(confidence, 0) * 100}%` }),
+      h("span.score", null, candidate.score),
+    ],
+    { style: "option", key: at < 9 && `${at + 1}`, argument: at + 1, "aria-pressed": `${chosen}` },
+  );
+}
+
+function rule({ state, rule, detail }) {
+  const [style, start] = state === "broken" ? ["p.wrong", "Breaks "] : ["p.hint", "Waived "];
+  return h(style, null, start, h("code", null, rule), detail && `: ${detail}`);
+}
+
+function choices(field, checks) {
+  const action = (name, label, key) => button(name, label, { key });
+  return [
+    h(
+      "div.choices",
+      null,
+      field.doubt && !field.value.problem && action("keep", "Keep the value", "Enter"),
+      action("type", "Type a value", "E"),
+      action("empty", field.outside ? "Dismiss" : "No value", "X"),
+      field.outside && action("moveField", "Move to a field", "T"),
+      field.value && action("reopen", "Reopen", "R"),
+      isBroken(checks) && action("waive", "Waive", "⇧W"),
+      field.editor?.type === "list" && action("addRow", "Add a row", "I"),
+      action("history", "History", "H"),
+    ),
+    field.row &&
+      h(
+        "div.choices",
+        null,
+        action("confirmRow", "Confirm row", "W"),
+        action("addRow", "Insert row", "I"),
+        action("removeRow", "Remove row", "−"),
+        action("rowUp", "Up", "⇧K"),
+        action("rowDown", "Down", "⇧J"),
+      ),
+  ];
+}
+
+export function card(field, checks) {
+  const typed = field.value && !field.candidates.some((c) => c.json === field.value.json);
+  const [inference, whose] = field.inference ?? [];
+  const about = [
+    field.path,
+    field.editor?.type,
+    field.required && "required",
+    field.outside && "not in the schema",
+  ];
+  return h(
+    "div.card",
+    null,
+    h(
+      "div.line",
+      null,
+      sign(field),
+      h(
+        "span.title",
+        null,
+        h("bdi", null, field.label),
+        h("small", { dir: "ltr" }, about.filter(Boolean).join(" · ")),
+      ),
+      h("small", null, field.status, field.by && ` · ${field.by}`),
+    ),
+    h(
+      "div.detail",
+      null,
+      field.help && h("p.hint.help", { dir: "auto" }, field.help),
+      field.doubt && h("p.doubt", null, `Check again: ${field.doubt}.`),
+      checks.map(rule),
+      typed && h("p.typed", null, value(field.value), h("span.tick", null, "✓")),
+      field.candidates.map((candidate, at) => option(field, candidate, at)),
+      !field.value && !field.candidates.length && h("p.none", null, "No extractor gave a value."),
+      inference &&
+        h(
+          "p",
+          null,
+          h("b", null, "Inference "),
+          h("bdi", null, inference),
+          h("small", null, whose),
+        ),
+      field.held && h("p.hint", null, `Look closely: ${field.held}.`),
+      choices(field, checks),
+    ),
+  );
+}

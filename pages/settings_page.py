@@ -1,0 +1,41 @@
+"""Settings: a project's schema, rules and locale, with the effect of a change shown first."""
+
+import streamlit as st
+
+from langstate.locations import local_user
+from langstate.ui import frame, settings, text
+
+frame.current_project()
+st.header("Settings")
+form, result = st.columns([3, 2], gap="large")
+
+with form:
+    project = frame.project_picker()
+    current = project.settings
+    key = f"{hash(project.name)}-{current.version}"  # saving starts the form afresh
+    schema_tab, rules_tab = st.tabs(["Schema", "Rules"])
+    with rules_tab:
+        rules = st.text_area(
+            "Rules", "\n".join(current.stored.rules), height=160, key=f"rules-{key}"
+        )
+        st.caption(settings.RULES_HELP)
+    with schema_tab:
+        changes = settings.schema_section(project, key)
+        locale = settings.locale_picker(current.locale, key)
+    changes |= {"rules": rules.splitlines(), "locale": locale}
+    changes = settings.earlier_version(project, key) or changes
+
+with result:
+    st.subheader("Effect")
+    change = project.change(**changes)
+    if effect := change.preview():
+        text.notice("warning" if effect.stale or effect.reopened else "info", str(effect))
+        if st.button("Save", type="primary"):
+            bar = st.progress(0.0, "Applying")
+            change.apply(local_user(), lambda share: bar.progress(share, "Applying"))
+            st.session_state["saved"] = True
+            st.rerun()
+    elif st.session_state.pop("saved", False):
+        text.notice("success", "Saved.")
+    else:
+        st.caption("Change something, and see here what it would do before you save it.")
