@@ -30,24 +30,32 @@ with form:
         format_func=lambda name: CONTENTS[name][0],
         captions=[caption for _, caption in CONTENTS.values()],
     )
+    seen = st.checkbox("Only sessions that a person has worked on")
+    decisions = st.checkbox("Add who or what decided each field")
     format = st.segmented_control(
         "Format", WRITERS, default="jsonl", required=True, format_func=lambda f: WRITERS[f].title
     )
 
 with result:
     status = "all" if session else status
-    export = project.export(content=content, status=status, session=session or None)
+    export = project.export(
+        content=content, status=status, session=session or None, seen=seen, decisions=decisions
+    )
     progress = project.progress()
-    count = 1 if session else progress.count(status)
+    count = 1 if session else project.count(status, seen=seen)
     if not count:
         which = "" if status == "all" else f"{status} "
-        text.notice("info", f"This project has no {which}sessions yet.")
+        text.notice(
+            "info",
+            f"This project has no {which}sessions{' that a person has worked on' * seen} yet.",
+        )
         st.stop()
     query = {"project": project.name, "format": format, "content": content, "status": status}
-    address = f"/api/v1/export?{urlencode({**query, 'session': session})}"
+    more = {"session": session, "seen": seen, "decisions": decisions}
+    address = f"/api/v1/export?{urlencode({**query, **more})}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.link_button(f"Download {text.counted(count, 'session')}", address, type="primary")
         if not session and count < progress.total:
-            st.caption(f"Left out: {progress.total - count:,} that are not {status}.")
+            st.caption(f"Left out: {progress.total - count:,} other sessions.")
     st.subheader("The first of them" if count > 1 else "Preview")
     st.code(values.dumps(next(iter(export), {}), indent=2)[:20_000], language="json", height=460)

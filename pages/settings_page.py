@@ -1,9 +1,9 @@
-"""Settings: a project's schema, rules and locale, with the effect of a change shown first."""
+"""Settings: a project's schema, rules and policy, with the effect of a change shown first."""
 
 import streamlit as st
 
 from langstate.locations import local_user
-from langstate.ui import frame, settings, text
+from langstate.ui import frame, policies, settings, text
 
 frame.current_project()
 st.header("Settings")
@@ -13,7 +13,11 @@ with form:
     project = frame.project_picker()
     current = project.settings
     key = f"{hash(project.name)}-{current.version}"  # saving starts the form afresh
-    schema_tab, rules_tab = st.tabs(["Schema", "Rules"])
+    schema_tab, rules_tab, policy_tab, runs_tab = st.tabs(["Schema", "Rules", "Policy", "Runs"])
+    with runs_tab:
+        policies.runs_section(project)
+    with policy_tab:
+        plan = policies.plan_section(project, key)
     with rules_tab:
         rules = st.text_area(
             "Rules", "\n".join(current.stored.rules), height=160, key=f"rules-{key}"
@@ -22,7 +26,7 @@ with form:
     with schema_tab:
         changes = settings.schema_section(project, key)
         locale = settings.locale_picker(current.locale, key)
-    changes |= {"rules": rules.splitlines(), "locale": locale}
+    changes |= {"rules": rules.splitlines(), "locale": locale, "policy": plan}
     changes = settings.earlier_version(project, key) or changes
 
 with result:

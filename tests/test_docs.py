@@ -6,6 +6,7 @@ import typer
 
 from langstate import loads
 from langstate.cli import app
+from langstate.schema.documents import read_document
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -26,6 +27,12 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", ["README.md", "docs/importing.md"])
 def test_the_example_records_import(page, workspace):
     assert workspace.import_records("p", map(loads, blocks(ROOT / page, "json"))).new == 1
+
+
+def test_the_example_policy_loads(configure, workspace):
+    (text,) = blocks(ROOT / "docs/policies.md", "yaml")
+    configure(policy=read_document(text.encode()))
+    assert workspace.project("p").settings.plan.related == (("gpt", "gpt-mini"),)
 
 
 def test_every_command_and_option_is_documented():

@@ -21,9 +21,13 @@ def export(
     content: Content = "nested",
     status: StatusFilter = "complete",
     session: str | None = None,
+    seen: bool = False,
+    decisions: bool = False,
 ) -> StreamingResponse:
     """The same bytes as `langstate export`."""
-    records = workspace.project(project).export(content=content, status=status, session=session)
+    records = workspace.project(project).export(
+        content=content, status=status, session=session, seen=seen, decisions=decisions
+    )
     stream = records.stream(format)
     name = quote(f"{session or project}.{format}", safe="")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}

@@ -27,6 +27,12 @@ def export(
         Literal["complete", "open", "rejected", "all"], typer.Option(help="Which sessions.")
     ] = "complete",
     session: Annotated[str | None, typer.Option(metavar="ID", help="Only this session.")] = None,
+    seen: Annotated[
+        bool, typer.Option("--seen", help="Only sessions that a person has worked on.")
+    ] = False,
+    decisions: Annotated[
+        bool, typer.Option("--decisions", help="Add who or what decided each field.")
+    ] = False,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Else standard output.")
     ] = None,
@@ -37,12 +43,23 @@ def export(
         raise typer.BadParameter(f"--flat cannot go with --content {content}")
     with open_workspace(context, db) as workspace:
         chosen = workspace.project(project)
-        records = chosen.export(content="flat" if flat else content, status=status, session=session)
+        records = chosen.export(
+            content="flat" if flat else content,
+            status=status,
+            session=session,
+            seen=seen,
+            decisions=decisions,
+        )
         with progress_bar("Exporting", shown=bool(output) or not sys.stdout.isatty()) as progress:
             if output:
                 records.save(output, format, progress)
             else:
                 sys.stdout.buffer.writelines(records.stream(format, progress))
         sys.stdout.flush()
-    left_out = f" Left out {records.left_out:,} that are not {status}; --status all includes them."
+    why = (
+        f"not {status}, or that no person has seen"
+        if seen
+        else f"not {status}; --status all includes them"
+    )
+    left_out = f" Left out {records.left_out:,} that are {why}."
     say(f"Sessions exported: {records.written:,}.{left_out if records.left_out else ''}")

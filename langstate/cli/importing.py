@@ -45,3 +45,5 @@ def import_files(
         say(f"Keys that were not read: {', '.join(sorted(report.ignored)[:20])}")
         say("If they are fields of the record, import it with --format record.")
     typer.echo(f"Imported into {project}: {report}")
+    if report.run.accepted or report.run.withdrawn or report.run.left_open:
+        typer.echo(report.run)

@@ -1,5 +1,6 @@
 """What the subcommands share: options, opening the database, and progress bars."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -33,6 +34,9 @@ def database(context: typer.Context, db: Path | None) -> Path:
 def open_workspace(context: typer.Context, db: Path | None, create: bool = False) -> "Workspace":
     from langstate.workspace import Workspace
 
+    # A command makes millions of small objects, and few cycles: look for those less often.
+    gc.freeze()
+    gc.set_threshold(50_000)
     path = database(context, db)
     if not create and not path.exists():
         raise NotFound(f"There is no database at {path}. Name one with --db, or import first.")

@@ -35,6 +35,9 @@ def settings(
     locale: Annotated[
         str | None, typer.Option(help="Such as en_US; settles 03/04 and 1,234.")
     ] = None,
+    policy: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A policy, as JSON or YAML.")
+    ] = None,
     draft: Annotated[
         bool, typer.Option("--draft", help="Print a schema inferred from the project's data.")
     ] = False,
@@ -49,6 +52,8 @@ def settings(
         changes["schema"] = read
     if rule is not None:
         changes["rules"] = rule
+    if policy:
+        changes["policy"] = policy
     if locale is not None:
         changes["locale"] = locale
     with open_workspace(context, db) as workspace:

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
-from langstate.reduction.policy import Pending, Question, Resolved
+from langstate.reduction.policy import Pending, Policy, Question, Resolved
 from langstate.state.candidates import tied
 from langstate.state.values import Value, identity
 
 
+class ExplicitConfirmation(Policy, frozen=True):
+    """Accept nothing: a person confirms every value."""
+
+
 @dataclass(frozen=True)
-class ExplicitConfirmation:
+class Answer:
     """A person's answer for one field. It rests on the evidence for that value, and no other."""
 
     answer: Value

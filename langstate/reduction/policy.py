@@ -1,15 +1,34 @@
 """The shape that every reduction policy has."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
+
+from msgspec import Struct
 
 from langstate.schema.shape import Shape
 from langstate.state.candidates import Candidate
 from langstate.state.values import Value
 
 
-@dataclass(frozen=True, slots=True)
+class Context(Protocol):
+    """What a policy may ask about the rest of the session."""
+
+    def voice(self, mutator: str) -> str:
+        """The same for mutators that are declared related."""
+
+    def message(self, evidence: int) -> int | None:
+        """The place, from 1, of the source that a piece of evidence came from."""
+
+    def quotes(self, text: str) -> bool:
+        """Whether a source has exactly these characters, as whole words."""
+
+    def by_rules(self, path: str) -> "Resolved | Pending":
+        """The field's value in the one combination of candidates that satisfies the rules."""
+
+
+@dataclass(slots=True)
 class Question:
     """One field, as a policy sees it."""
 
@@ -19,18 +38,33 @@ class Question:
     shape: Shape | None = None  # what the schema says of it, if there is one
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Resolved:
     value: Value  # None is "no value"
     evidence: tuple[int, ...]
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Pending:
     reason: str
+    failed: bool = False  # the policy crashed, which says nothing about the value
 
 
-class Policy(Protocol):
-    def resolve(self, question: Question) -> Resolved | Pending:
+def accept(candidate: Candidate, reason: str) -> Resolved:
+    return Resolved(candidate.value, tuple(candidate.evidence), reason)
+
+
+def _tag(name: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
+
+
+class Policy(Struct, frozen=True, tag=_tag, forbid_unknown_fields=True):
+    """A policy is data. Its class's name and fields are what is stored, and what files hold."""
+
+    def resolve(self, question: Question, context: Context) -> Resolved | Pending:
         """The field's value, or that it stays open, with the reason in plain words."""
+        return Pending("it waits for a person")
+
+    def describe(self) -> str:
+        return "explicit confirmation"

@@ -4,12 +4,12 @@ Values travel as text, so that no door can round them.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol, Self
 
 from langstate import limits
 from langstate.errors import Ambiguous, Conflict, InvalidInput
-from langstate.reduction.confirmation import ExplicitConfirmation
+from langstate.reduction.confirmation import Answer
 from langstate.reduction.policy import Resolved
 from langstate.review import events
 from langstate.review.fields import Field
@@ -34,7 +34,7 @@ class Decide:
         value = _admitted(field, values.from_text(self.text, self.kind))
         if not (field.decision and values.identity(field.value) == values.identity(value)):
             _expect(sheet, field, self.version)
-        answer = ExplicitConfirmation(value).resolve(field.question)
+        answer = Answer(value).resolve(field.question)
         return _decided(sheet, {field.key: answer}, "single", self.seen)
 
 
@@ -50,7 +50,7 @@ class AddField:
 
     def event(self, sheet: Sheet) -> events.Decided:
         key = sheet.positions.key(self.path)
-        if (field := sheet.field(key)).decision:
+        if (field := sheet.field(key)).decision and field.status != "accepted":
             raise InvalidInput(f"{field.path} is already there, as {values.describe(field.value)}")
         return Decide(key, self.text, self.kind, sheet.log.version(key), self.seen).event(sheet)
 
@@ -84,6 +84,11 @@ class ConfirmRest:
             _expect(sheet, field, pick.version)
             answer = verdicts.get(field.key)
             picked = values.identity(values.loads(pick.json))
+            if field.status == "accepted":  # since the author saw it; a person goes first
+                answer = replace(
+                    Answer(_admitted(field, values.loads(pick.json))).resolve(field.question),
+                    reason="confirmed it with the rest",
+                )
             if not isinstance(answer, Resolved) or values.identity(answer.value) != picked:
                 raise Conflict(f"{field.path} has changed since you saw it. Look again.")
             answers[field.key] = answer
@@ -122,9 +127,9 @@ class MoveField:
             raise InvalidInput(f"There is nothing to move from {field.path} to {target.path}.")
         if target.outside:
             raise InvalidInput(f"{target.path} is not in the schema.")
-        if field.value is None:
+        if field.value is None or field.status == "accepted":
             return events.Moved(field.key, target.key, None)
-        if target.decision:
+        if target.decision and target.status != "accepted":
             raise InvalidInput(f"{target.path} is decided too. Reopen one of the two first.")
         assert field.decision
         value, evidence = _admitted(target, field.value), field.decision.choice.evidence
@@ -205,7 +210,7 @@ def _admitted(field: Field, given: values.Value) -> values.Value:
 
 
 def _expect(sheet: Sheet, field: Field, version: str | None) -> None:
-    if (changes := sheet.log.changes(field.key)) and changes[-1].command != version:
+    if (changes := sheet.log.changes(field.key, people=True)) and changes[-1].command != version:
         now = values.describe(field.value) if field.decision else "open"
         raise Conflict(f"{changes[-1].actor} changed {field.path} before you: it is now {now}.")
 

@@ -9,8 +9,11 @@ from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
+from langstate.reduction.plan import Plan
 from langstate.state import paths
 from langstate.state.evidence import Blank, Dependency, Evidence, Source
+
+MACHINE = ""  # the actor of imports and policies; no reviewer can have this name
 
 Manner: TypeAlias = Literal["single", "bulk"]
 
@@ -51,6 +54,16 @@ class Decided(_Event, frozen=True):
     choices: tuple[Choice, ...]
     manner: Manner
     seen: int  # the last event that its author could see
+
+
+class Accepted(_Event, frozen=True):
+    """A policy's decisions, and those of its earlier ones that it no longer stands by."""
+
+    choices: tuple[Choice, ...]
+    plan: Plan
+    version: int  # of the project's settings
+    withdrawn: tuple[str, ...] = ()
+    once: bool = False  # the plan was given for this run, and is not the project's
 
 
 class Reopened(_Event, frozen=True):
@@ -104,6 +117,7 @@ class Redone(_Event, frozen=True):
 Event: TypeAlias = (
     Received
     | Decided
+    | Accepted
     | Reopened
     | Moved
     | RowAdded

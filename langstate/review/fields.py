@@ -1,6 +1,5 @@
 """One field of a session, as it stands."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from langstate.reduction.policy import Question
@@ -12,7 +11,7 @@ from langstate.state.values import Value
 if TYPE_CHECKING:
     from langstate.review.sheet import Sheet
 
-FieldStatus: TypeAlias = Literal["missing", "open", "confirmed", "stale"]
+FieldStatus: TypeAlias = Literal["missing", "open", "confirmed", "accepted", "stale"]
 
 
 class Field:
@@ -23,20 +22,21 @@ class Field:
         self.path = sheet.positions.path(key)
         self.shape = schema.at(self.path) if schema else None
         self.required = key in sheet.layout.required
-        self.evidence = {number: log.evidence[number] for number in log.claims.get(key, ())}
-        self.decision = log.decision(key)
+        self._numbers = log.claims.get(key, ())
+        self._candidates: list[Candidate] | None = None
+        self.decision = log.decision(key) if key in log.rulings else None
         self.value: Value = self.decision.choice.value if self.decision else None
         self.doubt: str | None = None
-        if problem := self.problem(self.value):
+        if schema and (problem := self.problem(self.value)):
             self.doubt = f"the schema refuses it: {problem}"
-        elif self.decision:
+        elif self.decision and not self.decision.by_policy:  # a policy decides again instead
             self.doubt = next(sheet.staleness.doubts(key, self.decision, self.readings), None)
 
     @property
     def status(self) -> FieldStatus:
         if self.decision:
-            return "stale" if self.doubt else "confirmed"
-        return "open" if self.evidence else "missing"
+            return "stale" if self.doubt else "accepted" if self.decision.by_policy else "confirmed"
+        return "open" if self._numbers else "missing"
 
     @property
     def outside(self) -> bool:
@@ -57,11 +57,18 @@ class Field:
     @property
     def folded(self) -> bool:
         """Optional, and nobody has said anything about it."""
-        return not (self.decision or self.evidence or self.required)
+        return not (self.decision or self._numbers or self.required)
 
-    @cached_property
+    @property
     def candidates(self) -> list[Candidate]:
-        return candidates_of(self.evidence.items(), self.readings, self.problem)
+        if self._candidates is None:
+            self._candidates = candidates_of(self.evidence, self if self.shape else None)
+        return self._candidates
+
+    @property
+    def evidence(self) -> dict[int, Evidence]:
+        """By its number in the session."""
+        return {number: self._log.evidence[number] for number in self._numbers}
 
     @property
     def inference(self) -> Evidence | Blank | None:

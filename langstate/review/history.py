@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from langstate.review import events
 from langstate.review.events import Step
+from langstate.review.fields import Field
 from langstate.review.positions import list_of
 from langstate.review.sheet import Sheet
 from langstate.state.values import describe
@@ -21,7 +22,7 @@ class HistoryEntry:
 def field_history(sheet: Sheet, key: str) -> list[HistoryEntry]:
     """The field's evidence and decisions, oldest first."""
     entries = [
-        HistoryEntry(s.seq, s.time, s.actor, account(sheet, s, key), not s.stands())
+        HistoryEntry(s.seq, s.time, s.actor or "policy", account(sheet, s, key), not s.stands())
         for s in sheet.log.changes(key)
     ]
     for number, claim in sheet.field(key).evidence.items():
@@ -42,6 +43,14 @@ def account(sheet: Sheet, step: Step, key: str | None = None) -> str:
         case events.Decided(choices):
             choice = next(choice for choice in choices if key in (None, choice.field))
             return f"set {path(choice.field)} to {describe(choice.value)} ({choice.reason})"
+        case events.Accepted(choices, plan, version) if key is not None:
+            for choice in choices:
+                if choice.field == key:
+                    policy = f"{plan.policy_at(path(key)).describe()}, version {version}"
+                    return f"accepted {describe(choice.value)}: {choice.reason} ({policy})"
+            return "withdrew its acceptance"
+        case events.Accepted(choices):
+            return f"accepted {len(choices)} fields"
         case events.Reopened(field):
             return f"reopened {path(field)}"
         case events.Moved(field, to):
@@ -76,3 +85,14 @@ def subject(sheet: Sheet, step: Step) -> str | None:
         case events.Undone(command) | events.Redone(command):
             return subject(sheet, sheet.log.commands[command])
     return None
+
+
+def provenance(field: Field) -> dict[str, object]:
+    """Who or what decided a field, when and why, as exports give it."""
+    assert field.decision
+    step, choice = field.decision
+    who: dict[str, object] = {"reviewer": step.actor}
+    if isinstance(event := step.event, events.Accepted):
+        policy = event.plan.policy_at(field.path).describe()
+        who = {"policy": policy, "version": event.version, "run": step.command}
+    return {"status": field.status, **who, "time": step.time, "reason": choice.reason}

@@ -10,6 +10,7 @@ from langstate.review.events import Received
 from langstate.review.links import link
 from langstate.review.log import Log
 from langstate.review.matching import match_rows
+from langstate.schema.schema import Schema
 from langstate.state import paths, values
 from langstate.state.evidence import Evidence, Record, Source
 
@@ -17,8 +18,8 @@ from langstate.state.evidence import Evidence, Record, Source
 class Intake:
     """Takes in the records of one session. Apply each event to the log before the next record."""
 
-    def __init__(self, log: Log) -> None:
-        self._log = log
+    def __init__(self, log: Log, schema: Schema | None) -> None:
+        self._log, self._schema = log, schema
         self._as_given: set[Hashable] = set()  # the session's evidence, by the path it came with
         self._as_matched: set[Hashable] = set()  # and by its field
         self._counted = 0
@@ -28,7 +29,7 @@ class Intake:
         log = self._log
         if log.steps:
             record = self._without_known(record)
-        matches = match_rows(log, record)
+        matches = match_rows(log, record, self._schema)
         parts = (record.sources, record.evidence, record.blanks, record.dependencies)
         event = Received(*parts, record.mutators, matches.rows, matches.placed)
         if log.steps:

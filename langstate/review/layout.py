@@ -1,6 +1,6 @@
 """Which fields a session has, in what order, and which of them are required."""
 
-from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from math import inf
 
 from langstate import limits
@@ -16,18 +16,25 @@ MOST_COLUMNS = 30  # rows with more different fields than this are not a table
 class Layout:
     def __init__(self, log: Log, positions: Positions, schema: Schema | None) -> None:
         self._log, self._positions, self._schema = log, positions, schema
-        self._keys = dict.fromkeys(filter(positions.holds, log.keys()))
+        self._keys = dict.fromkeys(
+            filter(positions.holds, log.keys()) if log.known_rows() else log.keys()
+        )
         self.tables: set[str] = set()  # the lists whose rows all have the same fields
         self.required: set[str] = set()  # fields that must be decided for the record to be whole
         self.demanded: set[str] = set()  # these, and the required objects and lists around them
         self.shapes: dict[str, Shape] = {}  # every place that the schema has in this session
-        self._fill_tables()
+        if positions.lists:
+            self._fill_tables()
         if schema:
             self._present = self._find_present()
             self._touched = {place for key in self._keys for place in paths.lineage(key)[:-1]}
             self._visit_object(None, schema.shape, present=True)
-        self.keys = self._in_order(self._keys)
-        self.places = {place for key in self.keys for place in paths.lineage(key)}
+        self.keys = _in_order(tuple(self._keys), tuple(positions.all()), schema)
+
+    @cached_property
+    def places(self) -> set[str]:
+        """The fields, and the groups, lists and rows around them."""
+        return {place for key in self.keys for place in paths.lineage(key)}
 
     def _fill_tables(self) -> None:
         columns: dict[str, dict[str, None]] = {}
@@ -73,7 +80,10 @@ class Layout:
             opened = False  # it has a value as a whole
         elif opened := key in self._positions.lists:
             for at, row in enumerate(self._positions.lists[key]):
-                self._visit(row, shape.child(at), required=False)
+                item = shape.child(at)
+                self._visit(row, item, required=False)
+                if item.types and item.nullable and not item.properties:
+                    self.demanded.add(row)  # its null keeps the later ones in their places
         elif opened := bool(
             room and shape.properties and self._opens(key, shape, present or required)
         ):
@@ -90,19 +100,20 @@ class Layout:
         is_row = isinstance(paths.split(key)[-1], int)
         return wanted or is_row or key in self._touched or first in self._schema.outline
 
-    def _in_order(self, keys: Iterable[str]) -> list[str]:
-        """The schema's order, else that of first mention; groups together, and rows by position."""
-        ranks: dict[str, tuple[float, int]] = {}
-        mentions: dict[str, int] = {}  # the rows of a list share the order of their fields
 
-        def rank(place: str) -> tuple[float, int]:
-            if isinstance(name := paths.split(place)[-1], int):
-                return self._positions.of(place), 0
-            named = self._schema.at(paths.parent(place)).properties if self._schema else {}
-            return named.get(name, inf), mentions.setdefault(paths.pattern(place), len(mentions))
+@lru_cache(maxsize=64)  # sessions mostly have the same fields, and a decision changes none
+def _in_order(
+    keys: tuple[str, ...], rows: tuple[tuple[str, int], ...], schema: Schema | None
+) -> list[str]:
+    """The schema's order, else that of first mention; groups together, and rows by position."""
+    ranks: dict[str, tuple[float, int]] = {row: (position, 0) for row, position in rows}
+    mentions: dict[str, int] = {}  # the rows of a list share the order of their fields
 
-        def places(key: str) -> list[tuple[float, int]]:
-            line = paths.lineage(key)
-            return [ranks.get(place) or ranks.setdefault(place, rank(place)) for place in line]
+    def rank(place: str) -> tuple[float, int]:
+        if place not in ranks:
+            named = schema.at(paths.parent(place)).properties if schema else {}
+            mention = mentions.setdefault(paths.pattern(place), len(mentions))
+            ranks[place] = named.get(str(paths.split(place)[-1]), inf), mention
+        return ranks[place]
 
-        return sorted(keys, key=places)
+    return sorted(keys, key=lambda key: list(map(rank, paths.lineage(key))))

@@ -21,6 +21,10 @@ class Decision(NamedTuple):
     step: Step
     choice: Choice
 
+    @property
+    def by_policy(self) -> bool:
+        return isinstance(self.step.event, events.Accepted)
+
 
 class Arrival(NamedTuple):
     step: Step
@@ -44,6 +48,7 @@ class Log:
         self.claims = self.received  # and after
         self.blanks: dict[str, Blank] = {}
         self.rulings: dict[str, list[Ruling]] = {}
+        self.accepted: set[str] = set()  # the fields that a policy has ever decided
         self._births: dict[str, list[Step]] = {}  # the steps that brought up each row
         self._removals: dict[str, list[Step]] = {}
         self.added_rows: list[str] = []  # by people
@@ -64,6 +69,12 @@ class Log:
                 for choice in event.choices:
                     self.rulings.setdefault(choice.field, []).append(Ruling(step, choice))
                 self._note_rows(step, (choice.field for choice in event.choices))
+            case events.Accepted():
+                for choice in event.choices:
+                    self.rulings.setdefault(choice.field, []).append(Ruling(step, choice))
+                    self.accepted.add(choice.field)
+                for key in event.withdrawn:
+                    self.rulings[key].append(Ruling(step, None))
             case events.Reopened():
                 self.rulings.setdefault(event.field, []).append(Ruling(step, None))
             case events.Moved():
@@ -93,19 +104,34 @@ class Log:
         return [*self.claims, *added]
 
     def decision(self, key: str, at: float = inf) -> Decision | None:
-        for step, choice in reversed(self.rulings.get(key, ())):
-            if step.stands(at):
-                return Decision(step, choice) if choice else None
-        return None
+        """A person's last word on the field, whenever it was said; else a policy's."""
+        last = None
+        for ruling in reversed(self.rulings.get(key, ())):
+            if ruling.step.stands(at):
+                last = ruling if ruling.step.actor or not last else last
+                if ruling.step.actor:
+                    break
+        return Decision(last.step, last.choice) if last and last.choice else None
 
-    def changes(self, key: str) -> list[Step]:
+    def ruled_by_person(self, key: str) -> bool:
+        return key in self.rulings and any(s.actor and s.stands() for s, _ in self.rulings[key])
+
+    @property
+    def seen(self) -> bool:
+        """Whether a person has taken a step in it."""
+        reversal = (events.Undone, events.Redone)
+        return any(s.actor and s.stands() and not isinstance(s.event, reversal) for s in self.steps)
+
+    def changes(self, key: str, people: bool = False) -> list[Step]:
         """Every step that bore on the field's decision, with undos and redos, oldest first."""
-        steps = (s for step, _ in self.rulings.get(key, ()) for s in (step, *step.reversals))
+        rulings = (step for step, _ in self.rulings.get(key, ()) if step.actor or not people)
+        steps = (each for step in rulings for each in (step, *step.reversals))
         return sorted(steps, key=lambda step: step.seq)
 
     def version(self, key: str) -> str | None:
-        """The command that last changed the field's decision."""
-        return self.changes(key)[-1].command if key in self.rulings else None
+        """The last command of a person on the field. Nobody is in conflict with a policy."""
+        changes = self.changes(key, people=True) if key in self.rulings else ()
+        return changes[-1].command if changes else None
 
     def rows(self, at: float = inf) -> Iterator[str]:
         for row, births in self._births.items():
@@ -157,7 +183,10 @@ class Log:
         }
 
     def _was_added(self, rulings: list[Ruling]) -> bool:
-        last = next((ruling for ruling in reversed(rulings) if ruling.step.stands()), None)
+        last = next(
+            (ruling for ruling in reversed(rulings) if ruling.step.stands() and ruling.step.actor),
+            None,
+        )
         return bool(last and (last.choice or not isinstance(last.step.event, events.Moved)))
 
     def _move(self, step: Step, event: events.Moved) -> None:

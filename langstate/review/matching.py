@@ -4,6 +4,7 @@ Extractors order rows differently and skip some. Compared by position, every lat
 look disputed. The result is stored in the event, so a change here never moves old evidence.
 """
 
+import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
@@ -12,7 +13,10 @@ from rapidfuzz.fuzz import token_set_ratio
 
 from langstate.review.log import Log
 from langstate.review.positions import list_of, row_id
+from langstate.schema.dates import read_date
 from langstate.schema.numbers import read_number
+from langstate.schema.schema import Schema
+from langstate.schema.typed import TRUTHS
 from langstate.state import paths, values
 from langstate.state.evidence import Record
 
@@ -21,6 +25,8 @@ _OWN_PLACE = 0.5  # counts for the row that the same mutator had at this positio
 _NEARLY = 0.6  # the most that text counts for when it is only similar
 _COMMON = 30  # rows; a value that more have does not point to any of them
 _MOST_PAIRS = 40_000
+_SMALL = {*range(10), values.identity(True), values.identity(False)}
+_DATED = re.compile(r"(?=.*(19|20)\d\d).{8,30}")
 
 _Content = dict[str, set[Hashable]]  # what a row says in each column
 
@@ -33,14 +39,14 @@ class Matches:
     placed: dict[str, str | None] = field(default_factory=dict)  # new rows, and what they follow
 
 
-def match_rows(log: Log, record: Record) -> Matches:
+def match_rows(log: Log, record: Record, schema: Schema | None) -> Matches:
     claims: dict[str, list[tuple[str, values.Value]]] = {}
     for claim in record.evidence:
         if paths.rows(claim.path):
             claims.setdefault(claim.mutator_id or "", []).append((claim.path, claim.value))
     if not claims or (len(claims) == 1 and not log.known_rows()):
         return Matches()
-    matcher = _Matcher(log)
+    matcher = _Matcher(log, schema)
     for mutator, own in claims.items():
         matcher.match(mutator, own)
     return matcher.matches
@@ -63,8 +69,8 @@ class _Rows:
 
 
 class _Matcher:
-    def __init__(self, log: Log) -> None:
-        self._log, self.matches = log, Matches()
+    def __init__(self, log: Log, schema: Schema | None) -> None:
+        self._log, self._schema, self.matches = log, schema, Matches()
         self._known = _Rows((row, None) for row in log.known_rows())
         for key in filter(paths.rows, log.keys()):
             for number in log.claims.get(key, ()):
@@ -79,6 +85,11 @@ class _Matcher:
             key = paths.reroute(path, keys)
             known = self._known.lists.get(key, {})
             rows = sorted(incoming, key=row_id)
+            if (
+                self._schema and self._schema.at(path).is_tuple
+            ):  # there, the position is the meaning
+                keys |= {row: f"{key}.{row_id(row)}" for row in rows}
+                continue
             pairs = _Pairing(known, incoming, before).pairs() if known else {}
             keys |= pairs | self._new_rows(key, known, rows, pairs)
         for path, value in claims:
@@ -165,15 +176,25 @@ class _Pairing:
 
 
 def _likeness(one: set[Hashable], other: set[Hashable]) -> float:
-    if not one.isdisjoint(other):
-        return 1
-    texts = [(a, b) for a in one for b in other if isinstance(a, str) and isinstance(b, str)]
+    if shared := one & other:
+        # The same spelling is a little better than the same meaning; a quantity of 1 says little.
+        return (0.5 if shared & _SMALL else 1) + len(shared) / 1000
+    texts = [(a, b) for a in one for b in other if isinstance(a, _Words) and isinstance(b, _Words)]
     ratio = max((token_set_ratio(a[:200], b[:200], score_cutoff=75) for a, b in texts), default=0)
     return _NEARLY * ratio / 100
 
 
+class _Words(str):
+    """Text that is no number or date, and so can be nearly right."""
+
+
 def _meanings(value: values.Value) -> Iterator[Hashable]:
+    """All that it can be read as, whatever the field's type turns out to be."""
     if not isinstance(value, str):
         yield values.identity(value)
-    else:
-        yield from read_number(value) or [" ".join(value.casefold().split())]
+        return
+    text = " ".join(value.casefold().split())
+    typed = read_number(value) or (read_date(value) if _DATED.fullmatch(value) else ())
+    yield from (*typed, text) if typed else [_Words(text)]
+    if text in TRUTHS:
+        yield values.identity(TRUTHS[text])

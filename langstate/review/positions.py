@@ -1,5 +1,7 @@
 """Between keys, which name list rows by permanent id, and paths, which name them by position."""
 
+from collections.abc import Iterable
+
 from langstate.errors import InvalidInput
 from langstate.review.log import Log
 from langstate.state import paths
@@ -31,12 +33,15 @@ class Positions:
     def of(self, row: str) -> int:
         return self._of[row]
 
+    def all(self) -> Iterable[tuple[str, int]]:
+        return self._of.items()
+
     def holds(self, key: str) -> bool:
         """Whether all rows that the key lies in are there."""
         return all(row in self._of for row in paths.rows(key))
 
     def path(self, key: str) -> str:
-        if not paths.rows(key):
+        if not (self._of and paths.rows(key)):
             return key
         steps = zip(paths.lineage(key), paths.split(key), strict=True)
         return paths.join(self._of.get(place, segment) for place, segment in steps)

@@ -6,6 +6,8 @@ from typing import Any
 from msgspec import Struct
 
 from langstate.errors import InvalidInput
+from langstate.reduction.domain import Function
+from langstate.reduction.plan import Plan
 from langstate.schema.functions import registered
 from langstate.schema.rules import Rule
 from langstate.schema.schema import Schema
@@ -21,6 +23,7 @@ class Configured(Struct, frozen=True, omit_defaults=True, tag="configured"):
     notes: tuple[str, ...] = ()
     locale: str | None = None
     rules: tuple[str, ...] = ()
+    plan: Plan = Plan()
 
 
 class Settings:
@@ -28,7 +31,7 @@ class Settings:
 
     def __init__(self, stored: Configured | None = None, version: int = 0) -> None:
         self.stored, self.version = stored or Configured(), version
-        self.locale = self.stored.locale
+        self.locale, self.plan = self.stored.locale, self.stored.plan
 
     @cached_property
     def schema(self) -> Schema | None:
@@ -44,10 +47,19 @@ class Settings:
             f"Schema: {self.stored.root or 'none'}",
             f"Locale: {self.locale or 'none'}",
             *(f"Rule: {rule}" for rule in self.stored.rules),
+            *self.plan.describe(),
         ]
 
     def verify(self) -> None:
-        """Refuse a rule that could never be checked, rather than have it pass unnoticed."""
+        """Refuse a rule or an override that could never apply, rather than miss it unnoticed."""
+        for policy in self.plan.parts():
+            if isinstance(policy, Function):
+                registered(policy.name)
+        for override in self.plan.overrides:
+            if self.schema and _shape_in_rule(self.schema.shape, override.path).outside:
+                raise InvalidInput(
+                    f"The policy has an exception for {override.path}, which the schema lacks."
+                )
         for rule in self.rules:
             try:
                 for name in rule.functions:
@@ -64,6 +76,8 @@ def _shape_in_rule(shape: Shape, path: str) -> Shape:
     for segment in paths.split(path):
         if "array" in shape.types and not isinstance(segment, int):
             shape = shape.child(0)
+        elif segment == "*":
+            break  # any key
         if segment != "*":
             shape = shape.child(segment)
     return shape

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from langstate.reduction.confirmation import BulkConfirmation
 from langstate.reduction.policy import Pending, Resolved
 from langstate.review.checks import Check, definitions, run_checks
-from langstate.review.events import Event, Step
+from langstate.review.events import MACHINE, Accepted, Event, Step
 from langstate.review.fields import Field
 from langstate.review.layout import Layout
 from langstate.review.links import Links, link
@@ -31,10 +31,22 @@ class Sheet:
     def __init__(self, log: Log, settings: Settings) -> None:
         self.log, self.settings = log, settings
 
+    def after(self, step: Step) -> "Sheet":
+        """Adds the step to the log, which ends this sheet's use."""
+        self.log.apply(step)
+        return Sheet(self.log, self.settings)
+
     def supposing(self, event: Event) -> "Sheet":
         """The session as it would stand after one more event."""
-        steps = [replace(step, reversals=[]) for step in self.log.steps]
-        return Sheet(Log([*steps, Step(self.log.head + 1, "", "", "", event)]), self.settings)
+        actor = MACHINE if isinstance(event, Accepted) else "someone"
+        return self.without().after(Step(self.log.head + 1, "", actor, "", event))
+
+    def without(self, *kinds: type[Event]) -> "Sheet":
+        """The session as it would stand if events of those kinds had not happened."""
+        gone = [step for step in self.log.steps if isinstance(step.event, kinds)]
+        numbers = {each.seq for step in gone for each in (step, *step.reversals)}
+        steps = (replace(s, reversals=[]) for s in self.log.steps if s.seq not in numbers)
+        return Sheet(Log(steps), self.settings)
 
     @cached_property
     def positions(self) -> Positions:
@@ -100,9 +112,8 @@ class Sheet:
     @cached_property
     def data(self) -> Value:
         """Canonical state, nested. "No value" is left out, unless the schema demands a null."""
-        filled = {
-            place for f in self.decided if f.value is not None for place in paths.lineage(f.key)
-        }
+        keys = (f.key for f in self.decided if f.value is not None) if self.layout.demanded else ()
+        filled = {place for key in keys for place in paths.lineage(key)}
         leaves = {}
         for field in self.decided:
             if field.value is not None:

@@ -43,7 +43,9 @@ class Staleness:
         then = self._log.decision(key, since)
         # A first decision stales nothing, but is what later ones are compared with.
         old = then.choice if then else next((c for seq, c in standing if seq > since), None)
-        if old and standing and identity(old.value) != identity(new := standing[-1][1].value):
+        now = self._log.decision(key)
+        latest = now.choice if now else standing[-1][1] if standing else None
+        if old and latest and identity(old.value) != identity(new := latest.value):
             path = self._positions.path(key)
             yield f"{path} changed from {describe(old.value)} to {describe(new)}"
 

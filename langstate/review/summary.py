@@ -19,6 +19,7 @@ class Summary(NamedTuple):
     data: str
     flat: str
     words: str  # the decided values, for searching
+    seen: bool
     settings: int  # the version that it was worked out with
 
 
@@ -33,6 +34,7 @@ def summarize(sheet: Sheet) -> Summary:
         dumps(sheet.data),
         dumps(sheet.flat),
         searchable("\n".join(as_text(f.value) for f in decided if f.value is not None)),
+        log.seen,
         sheet.settings.version,
     )
 

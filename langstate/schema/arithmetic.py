@@ -39,7 +39,9 @@ def quantity(value: Any) -> Any:
 
 def _equal(left: Any, right: Any) -> bool:
     sides = (given(left), given(right))
-    if any(isinstance(side, datetime) or values.kind_of(side) == "number" for side in sides):
+    amounts = all(isinstance(s, str) and len(read_number(s)) == 1 for s in sides)
+    amounts = amounts and not all(side.isdigit() for side in sides)  # "00042" is a code
+    if amounts or any(isinstance(s, datetime) or values.kind_of(s) == "number" for s in sides):
         return bool(quantity(left) == quantity(right))
     return values.identity(left) == values.identity(right)
 

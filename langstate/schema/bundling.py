@@ -100,6 +100,9 @@ def _modern(old: dict[str, Any]) -> dict[str, Any]:
     for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if isinstance(node.get(flag), bool) and node.pop(flag) and bound in node:
             node[flag] = node.pop(bound)
+    if node.get("format") in ("int32", "int64"):
+        most = 2 ** (int(node["format"][3:]) - 1)
+        node = {"minimum": -most, "maximum": most - 1} | node
     if isinstance(node.get("items"), list):
         node["prefixItems"], node["items"] = node["items"], node.get("additionalItems", True)
     for name, needs in node.pop("dependencies", {}).items():

@@ -3,12 +3,15 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import datetime, time
+from datetime import date, datetime
 from functools import lru_cache
 
-_NUMERIC = re.compile(
-    r"(\d{1,4}) ?[-./年 ] ?(\d{1,2}) ?[-./月 ] ?(\d{1,4})[.日]?(?:[T ,]+(\d\d?:.*))?"
-)
+from dateutil.parser import parse as parse_moment
+
+_DIGITS = r"(\d{1,4}) ?[-./年 ] ?(\d{1,2}) ?[-./月 ] ?(\d{1,4})[.日]?"
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|GMT)?(?:[-+]\d\d:?\d\d)?)"
+_TIMED = re.compile(rf"(.*?)(?:(?:[T ,]| at )+({_CLOCK}))?", re.IGNORECASE)
+_NUMERIC = re.compile(rf"(?:[^\W\d]+\.?,? )?{_DIGITS}")  # perhaps after a weekday
 _ORDERS = ("dmy", "mdy", "ymd")
 _LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl")
 # Only what the text itself says: no "tomorrow", and no missing part filled in from today.
@@ -17,35 +20,49 @@ _STRICT = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
 
 def read_date(text: str, locale: str | None = None) -> list[str]:
     """Every ISO date that the text can mean. A locale settles the order of day and month."""
-    return [m.date().isoformat() for m in _moments(text, locale) if m.time() == time()]
+    days, clock = _parts(text, locale)
+    return [] if re.search("[1-9]", clock) else [day.isoformat() for day in days]
+
+
+def read_local_moment(text: str, locale: str | None = None) -> list[str]:
+    """The same for a date and time. A zone must be UTC or an offset, since IST is three."""
+    days, clock = _parts(text, locale)
+    with suppress(ValueError, OverflowError):
+        return [parse_moment(f"{day} {clock}").isoformat() for day in days if clock]
+    return []
 
 
 def read_moment(text: str, locale: str | None = None) -> list[str]:
-    """The same for a date and time. None without a zone, which would have to be made up."""
-    return [moment.isoformat() for moment in _moments(text, locale) if moment.tzinfo]
+    """None without a zone, which would have to be made up."""
+    return [m for m in read_local_moment(text, locale) if datetime.fromisoformat(m).tzinfo]
 
 
 @lru_cache(maxsize=1 << 14)
-def _moments(text: str, locale: str | None) -> tuple[datetime, ...]:
-    text = unicodedata.normalize("NFKC", text).strip()
-    if not (match := _NUMERIC.fullmatch(text)):
-        return _worded(text, locale)
+def _parts(text: str, locale: str | None) -> tuple[tuple[date, ...], str]:
+    """The days that it can mean, and its time of day."""
+    timed = len(text) <= 80 and _TIMED.fullmatch(unicodedata.normalize("NFKC", text).strip())
+    if not timed:
+        return (), ""
+    numeric = _NUMERIC.fullmatch(timed[1])
+    days = _from_digits(numeric.groups(), locale) if numeric else _from_words(timed[1], locale)
+    return days, re.sub(r"(?i)(UTC|GMT)(?=[-+])", "", timed[2] or "")
+
+
+def _from_digits(numbers: tuple[str, ...], locale: str | None) -> tuple[date, ...]:
     found = {}
     for order in _ORDERS:
-        year = "%Y" if len(match[order.index("y") + 1]) == 4 else "%y"
+        year = "%Y" if len(numbers[order.index("y")]) == 4 else "%y"
         with suppress(ValueError):
             pattern = "/".join(year if part == "y" else f"%{part}" for part in order)
-            found[order] = datetime.strptime("/".join(match.groups()[:3]), pattern)
+            found[order] = datetime.strptime("/".join(numbers), pattern).date()
     if locale and (own := _order_of(locale)) in found:
-        found = {own: found[own]}
-    days = tuple(dict.fromkeys(found.values()))
-    if not match[4]:
-        return days
-    return tuple(m for day in days for m in _worded(f"{day:%d %B %Y} {match[4]}", None))
+        return (found[own],)
+    return tuple(dict.fromkeys(found.values()))
 
 
-def _worded(text: str, locale: str | None) -> tuple[datetime, ...]:
-    if len(text) > 60 or not (re.search(r"\d", text) and re.search(r"[^\W\d]{3}", text)):
+def _from_words(text: str, locale: str | None) -> tuple[date, ...]:
+    """Exactly two numbers, the day and the year, beside the month's name."""
+    if len(re.findall(r"\d+", text)) != 2 or not re.search(r"[^\W\d]{3}", text):
         return ()
     import dateparser  # slow to load, and seldom needed
 
@@ -53,7 +70,7 @@ def _worded(text: str, locale: str | None) -> tuple[datetime, ...]:
     # With two short numbers, as in "14 Mar 27", the day is taken to come before the year.
     with suppress(ValueError, OverflowError):
         if moment := dateparser.parse(text, languages=languages, settings=_STRICT):
-            return (moment,)
+            return (moment.date(),)
     return ()
 
 

@@ -9,6 +9,10 @@ from pydantic_core import core_schema
 
 from langstate.errors import InvalidInput
 
+_DAY = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
+_TIME = r"([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?"
+_ZONE = r"(Z|[-+]\d\d:\d\d)?"
+
 
 class _Generator(GenerateJsonSchema):
     def decimal_schema(self, schema: core_schema.DecimalSchema) -> JsonSchemaValue:
@@ -24,6 +28,21 @@ class _Generator(GenerateJsonSchema):
         if "decimal_places" in given:
             result["multipleOf"] = 10 ** -given["decimal_places"]
         return result | ({"multipleOf": given["multiple_of"]} if "multiple_of" in given else {})
+
+    def datetime_schema(self, schema: core_schema.DatetimeSchema) -> JsonSchemaValue:
+        """JSON Schema's date-time and time need a zone, where pydantic's do not."""
+        if schema.get("tz_constraint") == "aware":
+            return super().datetime_schema(schema)
+        zone = "" if schema.get("tz_constraint") == "naive" else _ZONE
+        return {"type": "string", "format": "date-time-local", "pattern": f"^{_DAY}T{_TIME}{zone}$"}
+
+    def time_schema(self, schema: core_schema.TimeSchema) -> JsonSchemaValue:
+        return {"type": "string", "pattern": f"^{_TIME}{_ZONE}$"}
+
+    def dict_schema(self, schema: core_schema.DictSchema) -> JsonSchemaValue:
+        whole = schema.get("keys_schema", {}).get("type") == "int"
+        names = {"propertyNames": {"pattern": "^-?[0-9]+$"}} if whole else {}
+        return super().dict_schema(schema) | names
 
 
 def document_of(model: type[BaseModel]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ _AMOUNT = regex.compile(
     rf"(?P<percent>%)?(?P<end>\))? ?{_UNIT}(?P<end>[-)])?"
 )
 _SAME = str.maketrans("−–’٫٬", "--'.,")
-_WORDS = {"rm", "kr", "zł", "kč", "ft", "lei", "rs", "fr", "euro", "円", "元", "원"}
+_WORDS = {"rm", "kr", "zł", "kč", "lei", "rs", "fr", "euro", "円", "元", "원"}
 # Between them, these have the usual marks: 1,234.5  12,34,567.8  1.234,5
 _CONVENTIONS = {"en_US": ".", "en_IN": ".", "de_DE": ","}
 
@@ -26,7 +26,10 @@ def read_number(text: str, locale: str | None = None) -> tuple[Decimal, ...]:
     """Every number that the text can mean. A locale settles which mark is the decimal one."""
     if _PLAIN.fullmatch(text):
         return (Decimal(text),)
-    match = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text).translate(_SAME).strip())
+    if regex.search(r"\p{No}", text):  # such as ² or ½, which would turn into plain digits
+        return ()
+    tidy = unicodedata.normalize("NFKC", text).translate(_SAME).strip()
+    match = _AMOUNT.fullmatch(regex.sub(r"(?<=\d)([.,])--?(?!\d)", r"\g<1>00", tidy))  # as in 12,-
     if not match or len(text) > _LONGEST or not all(map(_is_currency, match.captures("unit"))):
         return ()
     marks = "".join(match.captures("sign") + match.captures("end"))

@@ -16,7 +16,8 @@ from langstate.schema.functions import registered
 from langstate.state import paths, values
 
 _TOKEN = re.compile(
-    r"""(?P<text>"[^"]*"|'[^']*')|`(?P<quoted>[^`]+)`|(?P<number>\d+(?:\.\d+)?)"""
+    r"""(?P<text>"[^"]*"|'[^']*')|`(?P<quoted>[^`]+)`"""
+    r"|(?P<day>\d{4}-\d\d-\d\d)|(?P<number>\d+(?:\.\d+)?)"
     r"|(?P<name>[^\W\d]\w*(?:\.(?:\w+|\*))*)(?P<call>\s*\()?"
 )
 _SYNTAX = (
@@ -112,8 +113,8 @@ class Rule:
         if token["text"] or token["call"] or keyword.iskeyword(name) or name in ("true", "false"):
             return token[0]
         variable = f"_{len(self.paths) + len(self.constants)}"
-        if token["number"]:
-            self.constants[variable] = Decimal(token["number"])
+        if token["number"] or token["day"]:
+            self.constants[variable] = token["day"] or Decimal(token["number"])
         else:
             self.paths[variable] = token["quoted"] or name
         return variable
@@ -181,6 +182,8 @@ class _Evaluator:
 
     def _call(self, node: ast.Call) -> Any:
         name = _called(node)
+        if name == "len" and isinstance(text := self._own_value(node.args), str):
+            return Decimal(len(text))
         if is_aggregate(node):
             return arithmetic.AGGREGATES[name](
                 [v for arg in node.args for v in self._over_rows(arg)]
@@ -188,6 +191,14 @@ class _Evaluator:
         if name in arithmetic.FUNCTIONS:
             return arithmetic.FUNCTIONS[name](*map(self.value, node.args))
         return registered(name)(*(arithmetic.given(self.value(arg)) for arg in node.args))
+
+    def _own_value(self, args: list[ast.expr]) -> Any:
+        """That of a single field, as opposed to a list."""
+        match args:
+            case [ast.Name(name) as node] if name in self._rule.paths:
+                key, through = locate(self._rule.paths[name], self._facts, self._rows)
+                return None if through or key in self._facts.lists else self.value(node)
+        return None
 
     def _over_rows(self, node: ast.AST) -> Iterator[Any]:
         outer = self._rows

@@ -1,10 +1,10 @@
 """What a schema says about one place in a record."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
-import regex
+from jsonschema_rs import Draft202012, known_formats
 
 from langstate.schema.bundling import DEFS
 from langstate.schema.validation import Validator
@@ -77,8 +77,13 @@ class Shape:
     def constraints(self) -> list[_Node]:
         """Those of `x-sup` that require something."""
         notes = (part["x-sup"] for part in self._sure if isinstance(part.get("x-sup"), dict))
-        found = (each for note in notes for each in note.get("constraints") or ())
+        lists = (note.get("constraints") for note in notes)
+        found = (each for listed in lists if isinstance(listed, list) for each in listed)
         return [c for c in found if isinstance(c, dict) and isinstance(c.get("requires"), list)]
+
+    @cached_property
+    def is_tuple(self) -> bool:
+        return any("prefixItems" in part for part in self._parts)
 
     @cached_property
     def nullable(self) -> bool:
@@ -89,6 +94,17 @@ class Shape:
         """A title on a shared definition names the type, not the field, so it does not count."""
         own = (self.node, *self.node.get("allOf", ())) if isinstance(self.node, dict) else ()
         return next((p["title"] for p in own if isinstance(p, dict) and p.get("title")), None)
+
+    @cached_property
+    def exact_check(self) -> str | None:
+        """What it has that few wrong values would pass. A type alone is no such check."""
+        formats = known_formats(Draft202012)
+        found = {
+            "enum": self.choices,
+            "pattern": self.note("pattern"),
+            "format": self.note("format") in formats,
+        }
+        return next((name for name, there in found.items() if there), None)
 
     def note(self, keyword: str) -> Any:
         """Its `description`, `format`, `pattern` or the like."""
@@ -109,7 +125,7 @@ class Shape:
     def _memo(self, segment: Segment) -> Segment | None:
         """Rows, and the keys of a free-form map, mostly share one shape."""
         if isinstance(segment, int):
-            return segment if any("prefixItems" in part for part in self._parts) else 0
+            return segment if self.is_tuple else 0
         return segment if segment in self.properties or self._patterned else None
 
     @cached_property
@@ -203,8 +219,18 @@ def _own_child(node: _Node, segment: Segment) -> Any:
         return first[segment] if segment < len(first) else node.get("items")
     named = [node["properties"][segment]] if segment in node.get("properties", ()) else []
     patterns = node.get("patternProperties", {}).items()
-    named += [child for pattern, child in patterns if regex.search(pattern, segment)]
+    named += [child for pattern, child in patterns if _fits(pattern, segment)]
     return _all(named) if named else node.get("additionalProperties")
+
+
+def _fits(pattern: str, key: str) -> bool:
+    """Asked of the validator, since a schema's patterns are not Python's."""
+    return not any(_matcher(pattern).violations(key))
+
+
+@lru_cache(maxsize=256)
+def _matcher(pattern: str) -> Validator:
+    return Validator({"pattern": pattern}, {})
 
 
 def _all(nodes: list[Any]) -> Any:

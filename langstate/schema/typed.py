@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from langstate.errors import InvalidInput
-from langstate.schema.dates import read_date, read_moment
+from langstate.schema.dates import read_date, read_local_moment, read_moment
 from langstate.schema.numbers import read_number
 from langstate.schema.shape import Shape
 from langstate.state import values
 
-_TRUTHS = {
+TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "1", "ja", "oui", "sí", "si", "sim", "はい", "是"), True),
     **dict.fromkeys(("false", "no", "n", "0", "nein", "non", "nee", "não", "いいえ", "否"), False),
 }
 _JOINER = re.compile(r"(?<=[^\W\d])[-_](?=[^\W\d])")  # as in gluten-free and IN_PROGRESS
-_DATES = {"date": read_date, "date-time": read_moment}
+_DATES = {"date": read_date, "date-time": read_moment, "date-time-local": read_local_moment}
 
 
 def readings(value: values.Value, shape: Shape, locale: str | None) -> list[values.Value]:
@@ -33,9 +33,11 @@ def _read(text: str, shape: Shape, locale: str | None) -> Iterator[values.Value]
         yield from read(text, locale)
     elif "integer" in shape.types and (numbers := read_number(text, locale)):
         whole = [int(number) for number in numbers if number == number.to_integral_value()]
-        yield from whole if whole and "number" not in shape.types else map(_as_written, numbers)
-    elif "boolean" in shape.types and text.strip().casefold() in _TRUTHS:
-        yield _TRUTHS[text.strip().casefold()]
+        # For a whole number, 1,234 can mean only one thing; but 1.234 may be just what it says.
+        settled = "number" not in shape.types and (len(whole) == len(numbers) or "." not in text)
+        yield from whole if whole and settled else map(_as_written, numbers)
+    elif "boolean" in shape.types and text.strip().casefold() in TRUTHS:
+        yield TRUTHS[text.strip().casefold()]
 
 
 def _folded(value: values.Value) -> object:

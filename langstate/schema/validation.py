@@ -62,14 +62,19 @@ def _needed(node: Any, definitions: dict[str, Any]) -> dict[str, Any]:
     return needed
 
 
+def _distance(errors: list[jsonschema_rs.ValidationError]) -> tuple[bool, bool, int]:
+    """An alternative with another tag, or of another type, is not the one that was meant."""
+    tagged = any(error.kind.name in ("const", "enum") for error in errors)
+    return (tagged and len(errors[0].instance_path) > 0, errors[0].kind.name == "type", len(errors))
+
+
 def _explain(error: jsonschema_rs.ValidationError) -> Violation:
     kind, about = error.kind.name, error.kind.as_dict()
     path, value = paths.join(error.instance_path), error.instance
     if branches := [errors for errors in about.get("context", ()) if errors]:
         if len(branches) < len(about["context"]):
             return Violation(path, "it fits more than one of the schema's alternatives")
-        nearest = min(branches, key=lambda errors: (errors[0].kind.name == "type", len(errors)))
-        return _explain(nearest[0])
+        return _explain(min(branches, key=_distance)[0])
     if kind == "required":
         missing = paths.join([*error.instance_path, about["property"]])
         return Violation(missing, "the schema requires a value")

@@ -1,22 +1,31 @@
 """Candidates: a field's evidence, grouped by value and put in order."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import starmap
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Protocol
+
+from msgspec import Struct
 
 from langstate.state import values
 from langstate.state.evidence import Evidence
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Typed(Protocol):
+    """A field that a schema speaks of."""
+
+    def readings(self, value: values.Value) -> list[values.Value]: ...
+
+    def problem(self, value: values.Value) -> str | None: ...
+
+
+class Candidate(Struct, gc=False):
     value: values.Value  # None is a vote for "no value"
+    gist: Hashable  # the same for another spelling of the value
     evidence: dict[int, Evidence]  # by its number in the session
     confidence: float | None
     mutators: tuple[str, ...]  # those that gave this very value
     support: int  # how many mutators agree, whatever their case and spacing
-    ambiguous: bool = False  # some of its evidence can also be read as another value
-    problem: str | None = None  # why it cannot be confirmed
+    ambiguous: bool  # some of its evidence can also be read as another value
+    problem: str | None  # why it cannot be confirmed
 
     @property
     def negative(self) -> bool:
@@ -26,41 +35,54 @@ class Candidate:
     def rank(self) -> tuple[float, int]:
         return (self.confidence or 0, self.support)
 
+    def add(self, number: int, claim: Evidence) -> None:
+        """Repeats do not add up, and evidence against it counts only while there is none for it."""
+        self.evidence[number] = claim
+        if claim.against and self.mutators:
+            return
+        if not claim.against:
+            if not self.mutators:
+                self.confidence = None
+            if (claim.mutator_id or "") not in self.mutators:
+                self.mutators += (claim.mutator_id or "",)
+        if claim.confidence is not None and (
+            self.confidence is None or claim.confidence > self.confidence
+        ):
+            self.confidence = claim.confidence
 
-def candidates_of(
-    evidence: Iterable[tuple[int, Evidence]],
-    readings: Callable[[values.Value], list[values.Value]],
-    problem: Callable[[values.Value], str | None],
-) -> list[Candidate]:
+
+def candidates_of(evidence: Mapping[int, Evidence], field: Typed | None) -> list[Candidate]:
     """Best first: by confidence, then by how many mutators agree, then as first seen."""
-    groups: dict[Hashable, tuple[values.Value, dict[int, Evidence]]] = {}
-    voices: dict[Hashable, set[str | None]] = {}
-    unclear = set()
-    for number, claim in evidence:
-        meanings = readings(claim.value)
-        unclear.update([number] if len(meanings) > 1 else [])
+    found: dict[Hashable, Candidate] = {}
+    for number, claim in evidence.items():
+        meanings = field.readings(claim.value) if field else (claim.value,)
         for value in meanings:
-            groups.setdefault(values.identity(value), (value, {}))[1][number] = claim
-            agreeing = voices.setdefault(values.gist(value), set())
-            if not claim.against:
-                agreeing.add(claim.mutator_id)
+            name = value if type(value) is str else values.identity(value)
+            if not (candidate := found.get(name)):
+                problem = field.problem(value) if field else None
+                candidate = found[name] = Candidate(
+                    value, values.gist(value), {}, None, (), 0, False, problem
+                )
+            candidate.add(number, claim)
+            candidate.ambiguous |= len(meanings) > 1
+    voices: dict[Hashable, set[str]] = {}
+    for candidate in found.values():
+        voices.setdefault(candidate.gist, set()).update(candidate.mutators)
+    for candidate in found.values():
+        candidate.support = len(voices[candidate.gist])
+    return sorted(
+        found.values(), key=lambda c: (c.confidence or 0, c.support, len(c.mutators)), reverse=True
+    )
 
-    def candidate(value: values.Value, claims: dict[int, Evidence]) -> Candidate:
-        backing = [claim for claim in claims.values() if not claim.against]
-        scores = [c.confidence for c in backing or claims.values() if c.confidence is not None]
-        mutators = tuple(dict.fromkeys(claim.mutator_id or "" for claim in backing))
-        support = len(voices[values.gist(value)])
-        confidence, ambiguous = max(scores, default=None), not unclear.isdisjoint(claims)
-        return Candidate(value, claims, confidence, mutators, support, ambiguous, problem(value))
 
-    found = starmap(candidate, groups.values())
-    return sorted(found, key=lambda each: (each.rank, len(each.mutators)), reverse=True)
+def rival(candidates: Sequence[Candidate]) -> Candidate | None:
+    """The runner-up. Another spelling of the best candidate is none."""
+    for other in candidates:
+        if other.gist != candidates[0].gist:
+            return other
+    return None
 
 
 def tied(candidates: Sequence[Candidate]) -> bool:
-    """Whether the best candidate has a rival of equal rank. Another spelling is no rival."""
-    return any(
-        other.rank == candidates[0].rank
-        and values.gist(other.value) != values.gist(candidates[0].value)
-        for other in candidates[1:]
-    )
+    second = rival(candidates)
+    return second is not None and second.rank == candidates[0].rank

@@ -5,7 +5,7 @@ a backslash, `*` or an all-digit key: `files.a\.txt`, `years.\2027`.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -87,8 +87,13 @@ def reroute(path: str, moved: Mapping[str, str]) -> str:
     return path if row is None else moved[row] + path[len(row) :]
 
 
-def clashing(paths: Collection[str]) -> list[str]:
+def clashing(paths: Iterable[str]) -> list[str]:
     """Those that cannot all have a value: one lies in another, or a list is also an object."""
+    return _clashing(tuple(paths))
+
+
+@lru_cache(maxsize=64)
+def _clashing(paths: tuple[str, ...]) -> list[str]:
     roles: dict[str | None, set[type]] = {path: {object} for path in paths}
     for path in paths:
         for above, segment in zip((None, *lineage(path)), split(path), strict=False):

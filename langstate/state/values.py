@@ -117,8 +117,11 @@ def gist(value: Value) -> Hashable:
     """Equal for values that agree: text may differ in case and spacing."""
     if not isinstance(value, str):
         return identity(value)
-    text = " ".join(value.casefold().split())
-    return _SPACE_OUTSIDE_NUMBERS.sub("", text) if " " in text else text
+    words = value.casefold().split()
+    text = "".join(words)
+    if len(words) > 1 and not text.isalpha():
+        return _SPACE_OUTSIDE_NUMBERS.sub("", " ".join(words))
+    return text
 
 
 def kind_of(value: Value) -> Kind:

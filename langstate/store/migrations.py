@@ -41,8 +41,8 @@ def create_log(db: Database) -> None:
             body TEXT NOT NULL
         ) STRICT;
         CREATE INDEX events_by_session ON events (session, project);
-        CREATE INDEX events_by_command ON events (command);
-        CREATE INDEX events_by_actor ON events (project, actor);
+        CREATE INDEX events_by_command ON events (command, session);
+        CREATE INDEX events_by_actor ON events (project, actor) WHERE actor != '';
 
         -- The rest is derived from the log, in the same transaction.
         CREATE TABLE summaries (
@@ -56,9 +56,11 @@ def create_log(db: Database) -> None:
             data TEXT NOT NULL,
             flat TEXT NOT NULL,
             words TEXT NOT NULL,
+            seen INTEGER NOT NULL,
             settings INTEGER NOT NULL
         ) STRICT;
         CREATE INDEX summaries_by_project ON summaries (project);
+        CREATE INDEX summaries_seen ON summaries (project) WHERE seen;
         CREATE INDEX summaries_by_status ON summaries (project, status);
 
         CREATE TABLE texts (

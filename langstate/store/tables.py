@@ -7,6 +7,7 @@ from uuid import uuid4
 
 import sqlite_utils
 
+from langstate.reduction.plan import Plan
 from langstate.review.events import Event, Step
 from langstate.review.settings import Configured, Settings
 from langstate.review.sheet import SessionStatus, StatusFilter
@@ -14,9 +15,12 @@ from langstate.review.summary import Summary, searchable
 from langstate.state import values
 
 _decode = values.decoder(Event).decode
+_decode_plan = values.decoder(Plan).decode
 _decode_settings = values.decoder(Configured).decode
 
 _OF_PROJECT = "FROM events INDEXED BY events_by_session WHERE session IS NULL AND project = ?"
+_SETTINGS = f"{_OF_PROJECT} AND command GLOB 'settings-*'"
+_RUNS = f"{_OF_PROJECT} AND command GLOB 'run-*'"
 _STEP = "SELECT seq, command, actor, time, body FROM events"
 _SUMMARIZE = f"""
     INSERT INTO summaries VALUES (?, ?, {", ".join("?" * len(Summary._fields))})
@@ -43,6 +47,15 @@ class Stored(NamedTuple):
     status: SessionStatus
     data: str
     flat: str
+
+
+class Run(NamedTuple):
+    id: str
+    actor: str
+    time: str
+    plan: Plan
+    sessions: int
+    taken_back: bool
 
 
 def now() -> str:
@@ -87,24 +100,22 @@ class Tables:
     # Settings
 
     def settings(self, project: int) -> Settings:
-        version = self._one(f"SELECT max(seq) {_OF_PROJECT}", project) or 0
+        version = self._one(f"SELECT seq {_SETTINGS} ORDER BY seq DESC LIMIT 1", project) or 0
         known = self._settings.get(project)
         if not known or known.version != version:
             known = self._settings[project] = self.settings_at(project, version)
         return known
 
     def settings_at(self, project: int, version: int) -> Settings:
-        body = self._one(f"SELECT body {_OF_PROJECT} AND seq = ?", project, version)
+        body = self._one(f"SELECT body {_SETTINGS} AND seq = ?", project, version)
         return Settings(_decode_settings(body), version) if body else Settings()
 
     def versions(self, project: int) -> list[tuple[int, str, str]]:
         """Each version of the settings, with who made it and when."""
-        return self._run(
-            f"SELECT seq, actor, time {_OF_PROJECT} ORDER BY seq", [project]
-        ).fetchall()
+        return self._run(f"SELECT seq, actor, time {_SETTINGS} ORDER BY seq", [project]).fetchall()
 
     def configure(self, project: int, stored: Configured, actor: str) -> None:
-        row = (project, uuid4().hex, actor, now(), values.dumps(stored))
+        row = (project, f"settings-{uuid4().hex}", actor, now(), values.dumps(stored))
         self._run("INSERT INTO events VALUES (NULL, ?, NULL, ?, ?, ?, ?)", row)
 
     def summarized(self, project: int) -> int:
@@ -114,25 +125,67 @@ class Tables:
         sql = "UPDATE projects SET summarized = max(summarized, ?) WHERE number = ?"
         self._run(sql, [version, project])
 
-    def outdated(self, project: int, version: int, after: int, limit: int) -> list[str]:
-        """Sessions with decisions, whose summaries were made with earlier settings."""
-        sql = """
-            SELECT id FROM summaries JOIN sessions ON number = session WHERE summaries.project = ?
-            AND session > ? AND settings < ? AND decided > 0 ORDER BY session LIMIT ?"""
-        return [row[0] for row in self._run(sql, [project, after, version, limit])]
+    # Runs of a policy
+
+    def add_run(self, project: int, run: str, actor: str, plan: Plan) -> None:
+        if not self._one(f"SELECT 1 {_OF_PROJECT} AND command = ?", project, run):
+            row = (project, run, actor, now(), values.dumps(plan))
+            self._run("INSERT INTO events VALUES (NULL, ?, NULL, ?, ?, ?, ?)", row)
+
+    def runs(self, project: int) -> list[Run]:
+        """Those that changed a session, oldest first."""
+        count = "SELECT count(session) FROM events WHERE command = ?"
+        rows = self._run(
+            f"SELECT command, actor, time, body {_RUNS} ORDER BY seq",
+            [project],
+        )
+        return [
+            Run(run, actor, time, _decode_plan(body), n, self._one(count, f"undo-{run}") >= n)
+            for run, actor, time, body in rows.fetchall()
+            if (n := self._one(count, run))
+        ]
+
+    def touched_by(self, after: int, limit: int, command: str) -> list[int]:
+        sql = (
+            "SELECT session FROM events WHERE command = ? AND session > ? ORDER BY session LIMIT ?"
+        )
+        return self._all(sql, command, after, limit)
 
     # Sessions
 
-    def sample(self, project: int, count: int, decided: bool = False) -> list[str]:
-        """Up to that many, spread evenly; or of those with decisions, the latest."""
-        if decided:
-            where = "decided > 0 ORDER BY session DESC"
-            sql = f"SELECT session FROM summaries WHERE project = ? AND {where} LIMIT {count:d}"
-        else:
-            sql = "SELECT session FROM summaries WHERE project = ?"
-        numbers = [row[0] for row in self._run(sql, [project])]
-        numbers = numbers[:: -(-len(numbers) // count) or 1]
-        return [self._one("SELECT id FROM sessions WHERE number = ?", n) for n in numbers]
+    def numbers(
+        self, project: int, after: int, limit: int, before: int | None = None, decided: bool = False
+    ) -> list[int]:
+        """`before` takes only those summarized before that version of the settings."""
+        sql = """
+            SELECT session FROM summaries WHERE project = ? AND session > ?
+            AND settings < coalesce(?, settings + 1) AND decided >= ? ORDER BY session LIMIT ?"""
+        return self._all(sql, project, after, before, decided, limit)
+
+    def sample(self, project: int, count: int) -> list[int]:
+        """Up to that many, spread evenly."""
+        step = -(-sum(self.tallies(project).values()) // count)
+        sql = """
+            SELECT session FROM summaries WHERE project = ? AND session > ?
+            ORDER BY session LIMIT 1 OFFSET ?"""
+        found = [0]
+        while number := self._one(sql, project, found[-1], step - 1):
+            found.append(number)
+        return found[1:]
+
+    def reviewed(self, project: int, count: int) -> list[int]:
+        """The latest in which a person has taken a step."""
+        sql = (
+            "SELECT session FROM summaries WHERE project = ? AND seen ORDER BY session DESC LIMIT ?"
+        )
+        return self._all(sql, project, count)
+
+    def count_seen(self, project: int, status: StatusFilter) -> int:
+        sql = f"SELECT count(*) FROM summaries INDEXED BY summaries_seen {_where(status)} AND seen"
+        return int(self._run(sql, {"project": project, "status": status}).fetchone()[0])
+
+    def name(self, session: int) -> str:
+        return str(self._one("SELECT id FROM sessions WHERE number = ?", session))
 
     def session(self, project: int, session_id: str) -> int | None:
         sql = "SELECT number FROM sessions WHERE project = ? AND id = ?"
@@ -166,10 +219,13 @@ class Tables:
         filters = {"project": project, "status": status, "search": searchable(search)}
         return [Listed(*r) for r in self._run(sql, {**filters, "limit": limit, "offset": offset})]
 
-    def stored(self, project: int, status: StatusFilter, session: int | None) -> Iterator[Stored]:
+    def stored(
+        self, project: int, status: StatusFilter, session: int | None, seen: bool
+    ) -> Iterator[Stored]:
         sql = f"""
             SELECT number, id, status, data, flat FROM summaries JOIN sessions ON number = session
-            {_where(status)} {"AND session = :session" if session else ""} ORDER BY session"""
+            {_where(status)} {"AND session = :session" if session else ""}
+            {"AND seen" if seen else ""} ORDER BY session"""
         rows = self._run(sql, {"project": project, "status": status, "session": session})
         return map(Stored._make, rows)
 
@@ -198,15 +254,15 @@ class Tables:
     def steps(self, session: int) -> Iterator[Step]:
         return _steps(self._run(f"{_STEP} WHERE session = ? ORDER BY seq", [session]))
 
-    def head(self, project: int, session_id: str) -> int:
-        """The number of a session's last event; 0 if there is no such session."""
-        sql = """SELECT max(seq) FROM events
-            WHERE session = (SELECT number FROM sessions WHERE project = ? AND id = ?)"""
-        return self._one(sql, project, session_id) or 0
+    def last_seq(self, session: int | None) -> int:
+        """0 if there is no such session."""
+        return self._one("SELECT max(seq) FROM events WHERE session = ?", session) or 0
 
     def steps_by(self, project: int, actor: str) -> Iterator[Step]:
         """Newest first."""
-        sql = f"{_STEP} WHERE project = ? AND actor = ? AND session NOT NULL ORDER BY seq DESC"
+        sql = f"""
+            {_STEP} WHERE project = ? AND actor = ? AND actor != '' AND session NOT NULL
+            ORDER BY seq DESC"""
         return _steps(self._run(sql, [project, actor]))
 
     def session_of(self, project: int, command: str) -> str | None:
@@ -215,6 +271,9 @@ class Tables:
             WHERE command = ? AND events.project = ?"""
         found: str | None = self._one(sql, command, project)
         return found
+
+    def _all(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self._run(sql, parameters)]
 
     def _one(self, sql: str, *parameters: object) -> Any:
         row = self._run(sql, parameters).fetchone()

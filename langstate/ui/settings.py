@@ -70,7 +70,11 @@ def schema_section(project: Project, key: str) -> Changes:
 
 def _outline(schema: Schema) -> None:
     rows: list[dict[str, Any]] = []
-    for path, shape in schema.outline.items():
+    lists = (
+        (f"{p}.*", shape.child(0)) for p, shape in schema.outline.items() if "array" in shape.types
+    )
+    columns = {f"{path}.{name}": row.child(name) for path, row in lists for name in row.properties}
+    for path, shape in (schema.outline | columns).items():
         editor = editor_view(shape)
         rows.append(
             {
@@ -128,4 +132,9 @@ def earlier_version(project: Project, key: str) -> Changes | None:
     if number is None:
         return None
     old = versions[number].settings
-    return {"schema": old.schema, "rules": old.stored.rules, "locale": old.locale}
+    return {
+        "schema": old.schema,
+        "rules": old.stored.rules,
+        "locale": old.locale,
+        "policy": old.plan,
+    }

@@ -27,6 +27,7 @@ LOOKS = {
     "missing": _look("dot", "--panel", "--muted", 7, dashes=True),
     "open": _look("dot", "--panel", "--muted", 8),
     "confirmed": _look("square", "--confirmed", "--confirmed", 7),
+    "accepted": _look("hexagon", "--accepted", "--accepted", 8),
     "empty": _look("triangleDown", "--muted", "--muted", 6),
     "lacking": _look("dot", "--panel", "--wrong", 8, dashes=True),
     "stale": _look("triangle", "--stale", "--stale", 7),

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from langstate.reduction.policy import Pending, Resolved
 from langstate.review.fields import Field, FieldStatus
+from langstate.review.history import provenance
+from langstate.review.reducing import explain
 from langstate.review.sheet import Sheet
 from langstate.state import paths, values
 from langstate.state.candidates import Candidate
@@ -50,6 +52,8 @@ class FieldView(Struct, omit_defaults=True):
     inference: tuple[str, str] | None = None  # what, and whose
     sure: bool = False  # "confirm the rest" would take the first candidate
     held: str | None = None  # or why it would not
+    policy: str | None = None  # that accepted it
+    left_open: str | None = None  # why the policy did not
     sure_in_row: bool = False
     folded: bool = False
     disputed: bool = False
@@ -71,6 +75,7 @@ class FieldViews:
         self._messages = {source: n for n, source in enumerate(sheet.log.sources, 1)}
         self.marks: list[tuple[Span, Owner]] = []
         self._in_rows = {k: v for row in sheet.rows for k, v in sheet.rest_of_row(row).items()}
+        self._verdicts = explain(sheet)
         self._checks: dict[str, list[str]] = {}
         self._fixes = set()
         for check in sheet.checks:
@@ -104,10 +109,18 @@ class FieldViews:
             column=row_of(field) and column_of(field),
             checks=self._checks.get(field.key, []),
         )
+        if isinstance(pending := self._verdicts.get(field.key), Pending) and not field.decision:
+            view.left_open = pending.reason
         if field.decision:
             view.value = ValueView(*_value(field.value, mixed), field.problem(field.value))
             actor = field.decision.step.actor
             view.by = "you" if actor == self._reviewer else actor
+            if field.decision.by_policy:
+                about = provenance(field)
+                view.by, view.policy = (
+                    str(about["reason"]),
+                    f"{about['policy']}, version {about['version']}",
+                )
             if field.value is not None and not field.decision.choice.evidence:
                 owner = (field.key, view.value.json)
                 self.marks += ((span, owner) for span in self._locator.find(view.value.text))
@@ -140,7 +153,7 @@ class FieldViews:
         ran, row = len(self._sheet.log.mutators), row_of(field)
         givers = len(self._sheet.givers[row]) if row else ran
         voices = givers if 2 * givers > ran else ran
-        rivals = len({values.gist(candidate.value) for candidate in field.candidates}) > 1
+        rivals = len({candidate.gist for candidate in field.candidates}) > 1
         return field.status == "open" and (rivals or field.candidates[0].support < voices)
 
     def _heading(self, field: Field) -> tuple[str, str]:

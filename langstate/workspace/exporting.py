@@ -11,13 +11,14 @@ from msgspec import Raw
 
 from langstate.errors import InvalidInput
 from langstate.formats.writing import WRITERS
+from langstate.review.history import provenance
 from langstate.review.log import Log
 from langstate.review.sheet import Sheet, StatusFilter
 from langstate.state import values
 from langstate.store.database import Database
 from langstate.store.tables import Stored, Tables
-from langstate.workspace.configuring import catch_up
 from langstate.workspace.journal import find_session
+from langstate.workspace.runs import catch_up
 
 Content: TypeAlias = Literal["nested", "flat", "interpretive", "graph"]
 
@@ -33,8 +34,10 @@ class Export:
     content: Content
     status: StatusFilter
     session: str | None
+    seen: bool = False
+    decisions: bool = False
     written: int = 0
-    left_out: int = 0  # sessions of another status
+    left_out: int = 0
 
     def __post_init__(self) -> None:
         if self.content not in get_args(Content):
@@ -85,7 +88,7 @@ class Export:
         with self.db.reading() as tables:
             tallies = tables.tallies(self.project)
             total = 1 if self._only else sum(tallies.values())
-            for row in tables.stored(self.project, self.status, self._only):
+            for row in tables.stored(self.project, self.status, self._only, self.seen):
                 yield values.encode({"id": row.id, "status": row.status, **self._body(tables, row)})
                 self.written += 1
                 if progress and self.written % 500 == 0:
@@ -93,11 +96,18 @@ class Export:
             self.left_out = total - self.written
 
     def _body(self, tables: Tables, row: Stored) -> dict[str, values.Value]:
-        if self.content in ("nested", "flat"):
-            return {"data": Raw(row.flat if self.content == "flat" else row.data)}
+        stored = {"nested": row.data, "flat": row.flat}.get(self.content)
+        if stored and not self.decisions:
+            return {"data": Raw(stored)}
+        sheet = Sheet(Log(tables.steps(row.number)), tables.settings(self.project))
+        body: dict[str, values.Value] = {"data": Raw(stored)} if stored else self._state(sheet)
+        if self.decisions:
+            body["decisions"] = {field.path: provenance(field) for field in sheet.decided}
+        return body
+
+    def _state(self, sheet: Sheet) -> dict[str, values.Value]:
         from langstate.review import states  # networkx is slow to load
 
-        sheet = Sheet(Log(tables.steps(row.number)), tables.settings(self.project))
         if self.content == "graph":
             return {"graph": states.canonical(sheet).to_dict()}
         return {

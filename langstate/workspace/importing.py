@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
 from langstate.errors import BadRecords, InvalidInput
 from langstate.formats.inputs import Input
 from langstate.formats.reading import Reader, Reading
-from langstate.review.events import Step
+from langstate.review.events import MACHINE, Step
 from langstate.review.intake import Intake, check_fits
 from langstate.review.log import Log
+from langstate.review.reducing import Reduction
 from langstate.review.sheet import Sheet
 from langstate.review.summary import Summary, search_text, summarize
 from langstate.schema.schema import Schema
@@ -18,14 +19,14 @@ from langstate.state.evidence import Record
 from langstate.store.database import Database
 from langstate.store.staging import Staged, Staging
 from langstate.store.tables import Tables, now
-from langstate.workspace.configuring import Change, Effect, catch_up
-
-OnProgress: TypeAlias = Callable[[float], object]  # is given the share that is done
+from langstate.workspace.configuring import Change
+from langstate.workspace.effect import Effect
+from langstate.workspace.runs import RunReport, catch_up, new_run
+from langstate.workspace.sweeping import OnProgress
 
 _BATCH = 6000  # pieces of evidence in one transaction; a session counts for a few more
 _LISTED = 100
 _SAMPLE = 5
-_ACTOR = ""  # no reviewer can have this name, so imports are never in the way of an undo
 
 
 @dataclass
@@ -40,6 +41,7 @@ class ImportReport:
     problems: list[str] = field(default_factory=list)  # the first hundred
     ignored: set[str] = field(default_factory=set)  # keys that were not read
     sample: list[Record] = field(default_factory=list)
+    run: RunReport = field(default_factory=lambda: RunReport(new_run()))  # of the project's policy
 
     def __str__(self) -> str:
         others = {
@@ -112,7 +114,9 @@ class Import:
         with self._db.writing() as tables:
             project = tables.add_project(self.project)
             if self.schema:
-                Change(self._db, project, {"schema": self.schema}).store(tables, _ACTOR)
+                Change(self._db, project, {"schema": self.schema}).store(tables, MACHINE)
+            if (plan := tables.settings(project).plan).active:
+                tables.add_run(project, self.report.run.id, MACHINE, plan)
         catch_up(self._db, project)
         total, done = self._staging.count(), 0
         for batch in _batches(self._staging.sessions()):
@@ -122,7 +126,7 @@ class Import:
             with self._db.writing() as tables:
                 version = tables.settings(project).version
                 for group, change in zip(batch, changes, strict=True):
-                    head = tables.head(project, change.session_id)
+                    head = tables.last_seq(tables.session(project, change.session_id))
                     if (head, version) != (change.head, change.summary.settings):
                         change = self._addition(tables, project, group)
                     self._store(tables, project, change)
@@ -164,11 +168,11 @@ class Import:
         """The session's log with the records added, and how many of its steps are stored."""
         number = tables.session(project, group[0].record.id)
         log = Log(tables.steps(number) if number else ())
-        stored, intake = len(log.steps), Intake(log)
+        stored, intake = len(log.steps), Intake(log, self.schema or tables.settings(project).schema)
         for staged in group:
             try:
                 if event := intake.receive(staged.record):
-                    log.apply(Step(log.head + 1, self._command, _ACTOR, now(), event))
+                    log.apply(Step(log.head + 1, self._command, MACHINE, now(), event))
             except InvalidInput as error:
                 on_bad(staged, error)
         return log, stored
@@ -177,7 +181,11 @@ class Import:
         session_id = group[0].record.id
         log, stored = self._merged(tables, project, group, _interrupt)
         head = log.steps[stored - 1].seq if stored else 0
-        summary = summarize(Sheet(log, tables.settings(project)))
+        sheet, run = Sheet(log, tables.settings(project)), self.report.run
+        news = len(log.steps) > stored and (sheet.settings.plan.active or log.accepted)
+        if news and (event := run.add(Reduction(sheet, asked=True))):
+            sheet = sheet.after(Step(log.head + 1, run.id, MACHINE, now(), event))
+        summary = summarize(sheet)
         return _Addition(
             session_id, head, log.steps[stored:], summary, search_text(session_id, log)
         )

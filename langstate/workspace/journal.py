@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from langstate.errors import InvalidInput, NotFound
-from langstate.review.events import Event, Step
+from langstate.reduction.plan import Plan
+from langstate.review.events import MACHINE, Event, Step
 from langstate.review.log import Log
+from langstate.review.reducing import Reduction, reconsider
 from langstate.review.sheet import Sheet
 from langstate.review.summary import summarize
 from langstate.state import values
@@ -27,11 +29,25 @@ class Journal:
     def record(self, event_for: Callable[[Sheet], Event], actor: str, command_id: str) -> Sheet:
         """Add the event with its derived rows. A refusal rolls the transaction back."""
         log = self.sheet.log
-        if not values.exact(actor).strip():
+        if not (isinstance(actor, str) and values.exact(actor).strip()):
             raise InvalidInput("A step needs the name of its reviewer.")
         if command_id not in log.commands:
-            step = Step(0, command_id, actor, now(), event_for(self.sheet))
-            log.apply(self._tables.append(self._project, self._number, step))
-            self.sheet = Sheet(log, self.sheet.settings)
-            self._tables.summarize(self._project, self._number, summarize(self.sheet), None)
+            self._append(Step(0, command_id, actor, now(), event_for(self.sheet)))
+            if event := reconsider(self.sheet):
+                self._append(Step(0, f"after-{command_id}", MACHINE, now(), event))
+            self._summarize()
         return self.sheet
+
+    def reduce(self, once: Plan | None, run: str) -> Reduction:
+        reduction = Reduction(self.sheet, once, asked=True)
+        if reduction.event:
+            self._tables.add_run(self._project, run, MACHINE, reduction.event.plan)
+            self._append(Step(0, run, MACHINE, now(), reduction.event))
+            self._summarize()
+        return reduction
+
+    def _append(self, step: Step) -> None:
+        self.sheet = self.sheet.after(self._tables.append(self._project, self._number, step))
+
+    def _summarize(self) -> None:
+        self._tables.summarize(self._project, self._number, summarize(self.sheet), None)

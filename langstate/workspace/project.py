@@ -1,11 +1,15 @@
 """A project: its sessions, its queue and its exports."""
 
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Unpack, get_args
 from uuid import uuid4
 
+from msgspec.structs import replace
+
 from langstate.errors import InvalidInput
+from langstate.reduction.plan import AnyPolicy
 from langstate.review import undo
 from langstate.review.commands import Command
 from langstate.review.events import Redone, Step, Undone
@@ -13,11 +17,14 @@ from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet, StatusFilter
 from langstate.schema.drafting import draft
 from langstate.store.database import Database
-from langstate.store.tables import Listed
+from langstate.store.tables import Listed, Run
 from langstate.workspace.configuring import Change, Changes, Version
+from langstate.workspace.effect import Effect, effect_of
 from langstate.workspace.exporting import Content, Export
 from langstate.workspace.journal import Journal
+from langstate.workspace.runs import RunReport, once, run_policy, take_back
 from langstate.workspace.session import Session
+from langstate.workspace.sweeping import OnProgress
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,7 @@ class Project:
 
     @property
     def settings(self) -> Settings:
-        """Its `schema`, `rules` and `locale`."""
+        """Its `schema`, `rules`, `locale` and `plan`."""
         with self._db.reading() as tables:
             return tables.settings(self._number)
 
@@ -63,7 +70,7 @@ class Project:
     def draft_schema(self) -> dict[str, Any]:
         """A JSON Schema inferred from up to 500 sessions, to edit or use as it is."""
         with self._db.reading() as tables:
-            ids = tables.sample(self._number, 500)
+            ids = map(tables.name, tables.sample(self._number, 500))
             sheets = (Journal(tables, self._number, session_id).sheet for session_id in ids)
             found = (
                 (field.path, value)
@@ -75,10 +82,43 @@ class Project:
             )
             return draft(found, self.name)
 
+    def reduce(
+        self, policy: AnyPolicy | None = None, *, by: str = "", progress: OnProgress | None = None
+    ) -> RunReport:
+        """Run the project's policy on every session; or, for this run, another."""
+        return run_policy(self._db, self._number, once(self.settings, policy), by, progress)
+
+    def preview(self, policy: AnyPolicy | None = None) -> Effect:
+        """What `reduce` would do."""
+        with self._db.reading() as tables:
+            settings = tables.settings(self._number)
+            stored = replace(settings.stored, plan=once(settings, policy) or settings.plan)
+            return effect_of(tables, self._number, Settings(stored, sys.maxsize))
+
+    def runs(self) -> list[Run]:
+        """The runs that changed something, oldest first."""
+        with self._db.reading() as tables:
+            return tables.runs(self._number)
+
+    def take_back(self, run: str | None = None, progress: OnProgress | None = None) -> str:
+        """Undo a whole run, by default the last that stands, and give its id."""
+        standing = [each.id for each in self.runs() if not each.taken_back]
+        if not (run := run or next(reversed(standing), None)):
+            raise InvalidInput("There is no run to take back.")
+        take_back(self._db, self._number, run, progress)
+        return run
+
     def progress(self) -> Progress:
         """How many sessions have each status."""
         with self._db.reading() as tables:
             return Progress(**tables.tallies(self._number))
+
+    def count(self, status: StatusFilter, *, seen: bool = False) -> int:
+        """`seen` counts only sessions in which a person has taken a step."""
+        if not seen:
+            return self.progress().count(status)
+        with self._db.reading() as tables:
+            return tables.count_seen(self._number, status)
 
     def sessions(
         self,
@@ -129,8 +169,11 @@ class Project:
         content: Content = "nested",
         status: StatusFilter = "complete",
         session: str | None = None,
+        seen: bool = False,
+        decisions: bool = False,
     ) -> Export:
-        return Export(self._db, self._number, content, status, session)
+        """`seen` takes only sessions with a person's step; `decisions` adds who decided what."""
+        return Export(self._db, self._number, content, status, session, seen, decisions)
 
     def delete(self) -> None:
         """Erase the project and its whole history, in short steps that let others go on saving."""

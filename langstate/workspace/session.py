@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from langstate.errors import Conflict, NotFound
+from langstate.reduction.plan import AnyPolicy, Plan
 from langstate.review import commands, rows, undo
 from langstate.review.checks import Check
 from langstate.review.events import Event, Step
@@ -16,8 +17,10 @@ from langstate.review.sheet import SessionStatus, Sheet
 from langstate.state import paths, values
 from langstate.store.database import Database
 from langstate.workspace.journal import Journal, find_session
+from langstate.workspace.runs import new_run, once
 
 if TYPE_CHECKING:
+    from langstate.review.projector import CanonicalProjectionResult
     from langstate.state.canonical import CanonicalState
     from langstate.state.interpretive import InterpretiveState
 
@@ -112,6 +115,15 @@ class Session:
         """Let one of `checks` pass, for as long as its fields keep their values."""
         self._record(commands.Waive(check.id, note).event, reviewer)
 
+    def reduce(self, policy: AnyPolicy | Plan | None = None) -> "CanonicalProjectionResult":
+        """Run the project's policy on this session, or another."""
+        from langstate.review.projector import projection
+
+        with self._db.writing() as tables:
+            journal = Journal(tables, self._project, self.id)
+            reduction = journal.reduce(once(journal.sheet.settings, policy), new_run())
+        return projection(journal.sheet, reduction)
+
     def reject(self, note: str, *, reviewer: str) -> None:
         """Set the session aside."""
         self._record(commands.Reject(note).event, reviewer)
@@ -145,7 +157,7 @@ class Session:
         return any(paths.pattern(row) in lists for step in unseen for row in sheet.log.shifts(step))
 
     def _version(self, sheet: Sheet, key: str) -> str | None:
-        changes = sheet.log.changes(key)
+        changes = sheet.log.changes(key, people=True)
         known = [s.command for s in changes if s.seq <= self._seen or s.command in self._own]
         return known[-1] if known else None
 

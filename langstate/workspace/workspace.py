@@ -11,9 +11,10 @@ from langstate.formats import inputs
 from langstate.formats.reading import Reader
 from langstate.state import values
 from langstate.store.database import Database
-from langstate.workspace.configuring import SchemaSource, as_schema, catch_up
+from langstate.workspace.configuring import SchemaSource, as_schema
 from langstate.workspace.importing import Import, ImportReport
 from langstate.workspace.project import Project
+from langstate.workspace.runs import catch_up
 
 
 class Workspace:

@@ -54,7 +54,7 @@ def test_the_keyboard_moves_through_a_table_and_changes_its_rows(desk_for):
     desk.type("fir")
     desk.press("a")
     expect(desk.notice).to_contain_text("Complete")
-    assert desk.saved() == {"items": [{"name": "oak", "amount": 33}, ROWS[0], {"name": "fir"}]}
+    assert desk.saved() == {"items": [{"name": "oak", "amount": 33}, {"name": "fir"}, ROWS[0]]}
 
 
 def test_a_broken_rule_shows_on_its_fields_and_can_be_waived(desk_for):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from langstate import Conflict, flatten, loads
-from tests.samples import claim
+from tests.samples import claim, record_of
 
 A, B, C, D = (
     {"name": name, "amount": n, "unit": "kg"} for n, name in enumerate(["ash", "elm", "oak", "yew"])
@@ -39,6 +39,34 @@ def test_rows_are_matched_by_content_whatever_their_order(add):
 def test_rows_that_only_share_a_common_value_stay_apart_and_twins_stay_two(add):
     give(add, "m1", A, A, B)
     assert table(give(add, "m2", A, A, C)) == [{"ash": 2}, {"ash": 2}, {"oak": 1}, {"elm": 1}]
+
+
+def test_rows_match_however_their_values_are_written_but_not_by_a_quantity_alone(add):
+    give(
+        add,
+        "m1",
+        {"name": "2027-03-14", "n": 5},
+        {"name": "2027-03-15", "n": 5},
+        {"name": "fig", "n": 1},
+    )
+    session = give(add, "m2", {"name": "oil", "n": 1}, {"name": "15 March 2027", "n": "5"})
+    assert table(session) == [
+        {"oil": 1},
+        {"2027-03-14": 1},
+        {"2027-03-15": 1, "15 March 2027": 1},
+        {"fig": 1},
+    ]
+
+
+def test_where_the_schema_gives_positions_a_meaning_they_are_kept(add, configure):
+    number = {"type": ["integer", "null"]}
+    configure(schema=record_of(items={"prefixItems": [number] * 3}))
+    give(add, "m1", 10, None, 20)
+    session = give(add, "m2", 20, None, 30)
+    assert table(session, "") == [{10: 1, 20: 1}, {None: 2}, {20: 1, 30: 1}]
+    for position, value in enumerate([10, None, 30]):
+        session.confirm(f"items.{position}", value, reviewer="ana")
+    assert session.data == {"items": [10, None, 30]}
 
 
 def test_with_nothing_else_to_go_by_rows_are_matched_by_position(add):

@@ -35,6 +35,7 @@ def is_even(number):
         ("`post-code` in ['00042', '42'] and `post-code` != '42'", ["holds"]),
         ("subtotal == subtotal + tax", ["skipped"]),
         ("subtotal == subtotal + coalesce(tax, 0)", ["holds"]),
+        ("len(`post-code`) == 5 and start > 2027-01-01 and subtotal == '2.3100'", ["holds"]),
         ("subtotal / 0 > 1", ["broken"]),
         ("is_even(items.qty + 1)", ["holds", "holds"]),
         ("is_even(start)", ["broken"]),

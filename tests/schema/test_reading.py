@@ -1,3 +1,4 @@
+from datetime import datetime
 from decimal import Decimal
 from typing import Literal
 
@@ -86,6 +87,13 @@ def test_a_schema_that_cannot_be_used_is_refused_with_its_cause(document, root, 
         Schema.from_document(document, root)
 
 
+def test_patterns_are_those_of_json_schema():
+    schema = Schema.from_document(
+        {"patternProperties": {r"^[\u{61}-\u{7a}]+$": {"type": "integer"}}}
+    )
+    assert [accepts(schema, key, "text") for key in ("abc", "ABC")] == [False, True]
+
+
 def test_yaml_has_only_the_types_of_json():
     document = read_document(b"200: [NO, on, 12:30, 2027-03-14, 007, 0.10, 5, ~, true, '5']")
     assert document == {
@@ -115,6 +123,8 @@ def test_a_pydantic_model_is_a_schema_that_says_what_it_left_behind():
         number: str = Field(title="Our number", description="As printed")
         state: Literal["paid", "due"] | None = None
         lines: list[Line]
+        sent: datetime
+        by_year: dict[int, str]
 
         @field_validator("number")
         @classmethod
@@ -133,6 +143,8 @@ def test_a_pydantic_model_is_a_schema_that_says_what_it_left_behind():
         False,
         False,
     ]
+    assert accepts(schema, "sent", "2027-03-14T09:30:00")
+    assert not accepts(schema, "by_year", {"x": "y"})
     assert ["Invoice.has_check_digit" in note for note in schema.notes] == [True]
 
 

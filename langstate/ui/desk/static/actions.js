@@ -24,6 +24,8 @@ export const decidedAs = (value) => ({
   value,
   by: "you",
   doubt: null,
+  policy: null,
+  left_open: null,
   sure: false,
   sure_in_row: false,
   disputed: false,
@@ -65,7 +67,7 @@ function decide(field, value) {
   const command = { type: "decide", field: field.key, version: field.version, text: value.json };
   const outcome = send(command, [[field.key, decidedAs(value)]]);
   // A changed decision can make other fields stale, and only the server knows which.
-  if (field.version) return outcome.then(() => moveOn());
+  if (field.version || field.value) return outcome.then(() => moveOn());
   advance();
 }
 
@@ -144,8 +146,11 @@ export async function reverse(type) {
   model.message = `You ${outcome.account}`;
 }
 
-export function move(step) {
-  const listed = model.fields.filter(isListed);
+/** While anything waits, accepted fields are passed over, unless `all` is asked for. */
+export function move(step, all = false) {
+  const skips = !all && model.fields.some((field) => field.waits);
+  const isSkipped = (field) => skips && field.status === "accepted" && field.key !== model.focus;
+  const listed = model.fields.filter((field) => isListed(field) && !isSkipped(field));
   const at = listed.indexOf(focused());
   const target = at < 0 ? listed.at(step > 0 ? 0 : -1) : listed[at + step];
   if (target) model.focus = target.key;

@@ -35,7 +35,7 @@ export const bottom = h(
 );
 
 function shares(looks) {
-  return ["confirmed", "empty", "stale", "lacking", "open"].map((look) => {
+  return ["confirmed", "accepted", "empty", "stale", "lacking", "open"].map((look) => {
     const count = looks.filter((each) => each === look).length;
     return count > 0 && h(`i.${look}`, { style: `flex: ${count}` });
   });

@@ -3,7 +3,15 @@
 import { button, h } from "./dom.js";
 
 const ROOM = 56; // characters of candidates on one line
-const SIGNS = { confirmed: "✓", empty: "–", stale: "!", lacking: "?", missing: "", open: "" };
+const SIGNS = {
+  confirmed: "✓",
+  accepted: "A",
+  empty: "–",
+  stale: "!",
+  lacking: "?",
+  missing: "",
+  open: "",
+};
 
 export function lookOf({ status, waits, value }) {
   if (waits && status !== "open" && status !== "stale") return "lacking";
@@ -44,7 +52,7 @@ function remark(field, checks) {
   if (isBroken(checks)) return h("small.wrong", null, "≠ breaks a rule");
   if (field.waits && field.value) return h("small.wrong", null, "required");
   if (field.outside && !field.value) return h("small.doubt", null, "not in the schema");
-  return h("small", null, field.by);
+  return h(field.policy ? "small.auto" : "small", { title: field.by }, field.by);
 }
 
 export function line(field, checks) {
@@ -152,13 +160,15 @@ export function card(field, checks) {
         h("bdi", null, field.label),
         h("small", { dir: "ltr" }, about.filter(Boolean).join(" · ")),
       ),
-      h("small", null, field.status, field.by && ` · ${field.by}`),
+      h("small", null, field.status, field.by && !field.policy && ` · ${field.by}`),
     ),
     h(
       "div.detail",
       null,
       field.help && h("p.hint.help", { dir: "auto" }, field.help),
       field.doubt && h("p.doubt", null, `Check again: ${field.doubt}.`),
+      field.policy && h("p.auto", null, `Accepted: ${field.by}.`, h("small", null, field.policy)),
+      field.left_open && h("p.hint", null, `The policy left it open: ${field.left_open}.`),
       checks.map(rule),
       typed && h("p.typed", null, value(field.value), h("span.tick", null, "✓")),
       field.candidates.map((candidate, at) => option(field, candidate, at)),
@@ -171,7 +181,7 @@ export function card(field, checks) {
           h("bdi", null, inference),
           h("small", null, whose),
         ),
-      field.held && h("p.hint", null, `Look closely: ${field.held}.`),
+      field.held && !field.left_open && h("p.hint", null, `Look closely: ${field.held}.`),
       choices(field, checks),
     ),
   );

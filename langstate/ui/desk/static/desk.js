@@ -14,6 +14,7 @@ import { drawSource, isShort, markSource, revealMark, pane as source } from "./s
 const LEGEND = {
   open: "○",
   confirmed: "■",
+  accepted: "⬢",
   "no value": "▼",
   stale: "▲",
   "depends on": "◆",

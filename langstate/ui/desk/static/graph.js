@@ -7,7 +7,7 @@ import { model, place } from "./model.js";
 
 const SMALLEST_FIT = 0.68;
 const SCROLLING_SCALE = 0.85;
-const URGENCY = ["stale", "lacking", "open", "confirmed", "empty", "missing"];
+const URGENCY = ["stale", "lacking", "open", "accepted", "confirmed", "empty", "missing"];
 
 export const pane = h("div.canvas", { role: "img", "aria-label": "Graph of the fields" });
 

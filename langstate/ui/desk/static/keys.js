@@ -31,7 +31,11 @@ const ACTIONS = {
   rest: [["a"], "Confirm the rest, where the first candidate is clear", act.confirmRest],
   down: [["j"], "Next field", () => act.move(1)],
   up: [["k"], "Previous field", () => act.move(-1)],
-  arrow: [Object.keys(ARROWS), "Move; in a table, by row and column", (key) => ARROWS[key]()],
+  arrow: [
+    Object.keys(ARROWS),
+    "Move; left and right reach accepted fields too",
+    (key) => ARROWS[key](),
+  ],
   disputed: [["d"], "Next disputed field", act.nextDisputed],
   confirmRow: [["w"], "Confirm the whole row", rows.confirmRow],
   addRow: [["i"], "Insert a row", rows.addRow],

@@ -18,12 +18,14 @@ export function moveInColumn(step) {
   if (!target) move(step);
 }
 
-/** Left and right also reach the cells that are empty. */
+/** Left and right also reach accepted fields, and cells that are empty. */
 export function moveInRow(step) {
   const field = focused();
-  if (!inTable(field)) return move(step);
+  if (!inTable(field)) return move(step, true);
   const cells = model.fields.filter((each) => each.row === field.row && isShown(each.column));
-  model.focus = (cells[cells.indexOf(field) + step] ?? field).key;
+  const target = cells[cells.indexOf(field) + step];
+  if (target) model.focus = target.key;
+  else move(step, true);
 }
 
 /** Runs an action on the focused row, once the server has had its say on earlier steps. */

@@ -1,0 +1,173 @@
+"""Run a plan of policies on a session, and give the event that brings the session in line."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from langstate.errors import InvalidInput
+from langstate.reduction.plan import Plan, admit
+from langstate.reduction.policy import Pending, Resolved
+from langstate.review.context import SessionContext
+from langstate.review.events import Accepted, Choice
+from langstate.review.fields import Field
+from langstate.review.log import Decision
+from langstate.review.sheet import Sheet
+from langstate.state import paths
+from langstate.state.values import identity
+
+
+class Reduction:
+    """`once` is a plan for this run only, in place of the project's.
+
+    Policies see the session without their own earlier decisions, so a second run changes nothing.
+    Unless it is `asked` for, a run leaves alone what was taken back, until there is news.
+    """
+
+    def __init__(self, sheet: Sheet, once: Plan | None = None, asked: bool = False) -> None:
+        self._log, self._settings, self._once, self._asked = sheet.log, sheet.settings, once, asked
+        self._plan = once or sheet.settings.plan
+        self._held = {
+            key: d for key in sheet.log.accepted if (d := sheet.log.decision(key)) and d.by_policy
+        }
+        self._sheet = sheet.without(Accepted) if sheet.log.accepted else sheet
+        self._context = SessionContext(self._sheet, self._plan)
+
+    @cached_property
+    def verdicts(self) -> dict[str, Resolved | Pending]:
+        """For each field that has evidence and that no person has decided or reopened."""
+        sheet, log = self._sheet, self._log
+        if log.rejection():
+            return {}
+        claimed = {key for key, numbers in log.claims.items() if numbers}
+        free = [
+            f for f in sheet.fields.values() if f.key in claimed and not log.ruled_by_person(f.key)
+        ]
+        if sheet.links.hyperedges:
+            verdicts = dict(self._in_dependency_order(free))
+        else:
+            verdicts = {field.key: self._verdict(field) for field in free}
+        filled = [f.key for f in sheet.decided if f.value is not None]
+        filled += (
+            k for k, v in verdicts.items() if isinstance(v, Resolved) and v.value is not None
+        )
+        for key in paths.clashing(filled):
+            if key in verdicts:
+                verdicts[key] = Pending(
+                    "it cannot have a value together with a field inside or around it"
+                )
+        return verdicts
+
+    @cached_property
+    def event(self) -> Accepted | None:
+        if self._log.rejection():
+            return None
+        resolved = {key: v for key, v in self.verdicts.items() if isinstance(v, Resolved)}
+        choices = tuple(
+            Choice(key, verdict.value, verdict.evidence, verdict.reason)
+            for key, verdict in resolved.items()
+            if key not in self._held or not self._stands(self._held[key], verdict)
+        )
+        withdrawn = tuple(key for key in self._held if key not in resolved)
+        if not (choices or withdrawn):
+            return None
+        return Accepted(
+            choices, self._plan, self._settings.version, withdrawn, self._once is not None
+        )
+
+    def _stands(self, held: Decision, verdict: Resolved) -> bool:
+        return (
+            identity(held.choice.value) == identity(verdict.value)
+            and held.choice.reason == verdict.reason
+        )
+
+    def _verdict(self, field: Field) -> Resolved | Pending:
+        held = self._held.get(field.key)
+        if not self._asked and self._log.accepted and self._was_taken_back(field.key):
+            if held and not field.problem(held.choice.value):
+                return Resolved(held.choice.value, held.choice.evidence, held.choice.reason)
+            return Pending("the run that accepted it was taken back")
+        if held and (plan := self._other_plan(held)):
+            verdict = self._ask(plan, field)
+            if isinstance(verdict, Resolved) and identity(verdict.value) == identity(
+                held.choice.value
+            ):
+                return Resolved(verdict.value, held.choice.evidence, held.choice.reason)
+        return self._ask(self._plan, field)
+
+    def _other_plan(self, held: Decision) -> Plan | None:
+        """The plan that an acceptance answers to, unless this run takes that plan's place."""
+        event = held.step.event
+        assert isinstance(event, Accepted)
+        if not event.once:
+            return self._settings.plan if self._once else None
+        if self._once and type(self._once.policy) is type(event.plan.policy):
+            return None
+        return self._settings.plan.around(event.plan)
+
+    def _ask(self, plan: Plan, field: Field) -> Resolved | Pending:
+        question = field.question
+        try:
+            return admit(plan.policy_for(question).resolve(question, self._context), question)
+        except Exception as error:
+            reason = (
+                error if isinstance(error, InvalidInput) else f"{type(error).__name__}: {error}"
+            )
+            return Pending(f"the policy failed: {reason}", failed=True)
+
+    def _was_taken_back(self, key: str) -> bool:
+        news = max(self._log.arrivals[-1].step.seq, self._settings.version)
+        return any(
+            r.seq > news
+            for step, _ in self._log.rulings.get(key, ())
+            for r in step.reversals
+            if isinstance(step.event, Accepted)
+        )
+
+    def _in_dependency_order(self, free: list[Field]) -> Iterator[tuple[str, Resolved | Pending]]:
+        """A field is ready when all sources of one of its hyperedges have nothing left waiting."""
+        ways: dict[str, list[tuple[str, ...]]] = {}
+        for edge in self._sheet.links.hyperedges:
+            ways.setdefault(edge.target, []).append(edge.sources)
+        waiting: dict[str, set[str]] = {}
+        for field in self._sheet.fields.values():
+            for place in paths.lineage(field.key) if field.waits else ():
+                waiting.setdefault(place, set()).add(field.key)
+
+        def blockers(field: Field) -> list[str]:
+            for place in paths.lineage(field.key):
+                unmet = [
+                    [s for s in way if waiting.get(s, set()) - {field.key}]
+                    for way in ways.get(place, ())
+                ]
+                if unmet and all(unmet):
+                    return unmet[0]
+            return []
+
+        while ready := [field for field in free if not blockers(field)]:
+            for field in ready:
+                yield field.key, (verdict := self._verdict(field))
+                if isinstance(verdict, Resolved) and not (field.required and verdict.value is None):
+                    for place in paths.lineage(field.key):
+                        waiting[place].discard(field.key)
+            done = set(ready)
+            free = [field for field in free if field not in done]
+        for field in free:
+            yield (
+                field.key,
+                Pending(
+                    f"it waits for {', '.join(map(self._sheet.positions.path, blockers(field)))}"
+                ),
+            )
+
+
+def reconsider(sheet: Sheet) -> Accepted | None:
+    """What the policies make of a session, after anything in it or in the settings has changed."""
+    return Reduction(sheet).event if sheet.settings.plan.active or sheet.log.accepted else None
+
+
+def explain(sheet: Sheet) -> dict[str, Resolved | Pending]:
+    """The verdicts of the project's policy or, without one, of the last run on this session."""
+    if sheet.settings.plan.active:
+        return Reduction(sheet).verdicts
+    events = (step.event for step in reversed(sheet.log.steps) if step.stands())
+    last = next((event for event in events if isinstance(event, Accepted) and event.once), None)
+    return Reduction(sheet, last.plan).verdicts if last else {}

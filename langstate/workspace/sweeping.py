@@ -1,0 +1,68 @@
+"""Work through many sessions in short batches, while reviewers go on saving."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from langstate.review.events import MACHINE, Event, Step
+from langstate.review.log import Log
+from langstate.review.sheet import Sheet
+from langstate.review.summary import Summary, summarize
+from langstate.store.database import Database
+from langstate.store.tables import Tables, now
+
+OnProgress: TypeAlias = Callable[[float], object]  # is given the share that is done
+Select: TypeAlias = Callable[[Tables, int, int], list[int]]  # after a session's number, so many
+Work: TypeAlias = Callable[[Sheet], Event | None]
+
+_BATCH = 200
+
+
+class _Result(NamedTuple):
+    head: int
+    step: Step | None
+    summary: Summary
+
+
+def sweep(
+    db: Database,
+    project: int,
+    select: Select,
+    work: Work,
+    command: str,
+    progress: OnProgress | None,
+) -> None:
+    """Add the event that `work` gives to each selected session, and renew its summary."""
+
+    def result(steps: Iterator[Step], time: str) -> _Result:
+        sheet = Sheet(Log(steps), settings)
+        head, event = sheet.log.head, None if command in sheet.log.commands else work(sheet)
+        if not event:
+            return _Result(head, None, summarize(sheet))
+        step = Step(max(head, settings.version) + 1, command, MACHINE, time, event)
+        return _Result(head, step, summarize(sheet.after(step)))
+
+    after = done = 0
+    while True:
+        with db.reading() as tables:  # the slow part holds no lock
+            settings, total, time = (
+                tables.settings(project),
+                sum(tables.tallies(project).values()),
+                now(),
+            )
+            results = {n: result(tables.steps(n), time) for n in select(tables, after, _BATCH)}
+        if not results:
+            return
+        with db.writing() as tables:
+            outdated = tables.settings(project) is not settings
+            settings = tables.settings(project)
+            for session, (head, step, summary) in results.items():
+                if not (latest := tables.last_seq(session)):
+                    continue  # it has been deleted
+                if outdated or latest != head:
+                    _, step, summary = result(tables.steps(session), time)
+                if step:
+                    tables.append(project, session, step)
+                tables.summarize(project, session, summary, None)
+        after, done = max(results), done + len(results)
+        if progress:
+            progress(min(done / total, 1))
