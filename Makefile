@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint lint-js bench
+.PHONY: run test test-models lint lint-js bench
 
 run: .venv/run.ok
 	$(BIN)/langstate $(ARGS)
 
 test: lint .venv/browser.ok
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# Downloads PyTorch and two small models.
+test-models: .venv/dev.ok
+	$(BIN)/python -m pip install --quiet torch==2.13.0 "transformers[serving]" requests
+	$(BIN)/pytest tests/models $(ARGS)
 
 lint: .venv/dev.ok
 	$(BIN)/ruff check

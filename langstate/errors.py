@@ -40,3 +40,7 @@ class BadRecords(InvalidInput):
         noun = "record" if count == 1 else "records"
         heading = f"{count:,} bad {noun}, so nothing was imported:"
         super().__init__("\n  ".join([heading, *problems, *more]))
+
+
+class ExtractionError(LangStateError):
+    """A mutator is not set up, or gave no usable answer. The state is as it was."""

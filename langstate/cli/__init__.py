@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from langstate.cli import exporting, importing, reducing, serving, settings
+from langstate.cli import exporting, extracting, importing, reducing, serving, settings
 from langstate.errors import BadRecords, LangStateError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -14,6 +14,8 @@ app.command()(serving.serve)
 app.command()(serving.demo)
 app.command("import")(importing.import_files)
 app.command()(exporting.export)
+app.command()(extracting.extract)
+app.command()(extracting.evaluate)
 app.command()(reducing.reduce)
 app.command()(settings.settings)
 

@@ -9,7 +9,8 @@ from typing import IO
 
 from langstate.errors import InvalidInput
 
-SUFFIXES = (".json", ".jsonl", ".ndjson")
+TEXT_SUFFIXES = (".txt", ".md")
+SUFFIXES = (".json", ".jsonl", ".ndjson", *TEXT_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ def _files(path: Path) -> list[Path]:
         and file.is_file()
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
     )
+    # Beside records, text files are more likely notes than sessions.
+    found = [file for file in found if file.suffix.lower() not in TEXT_SUFFIXES] or found
     if not found:
         raise InvalidInput(f"{path}: the folder has no {', '.join(SUFFIXES)} file")
     return found

@@ -1,18 +1,19 @@
 """Read an input into records, whatever their shape, with ids and mutators filled in."""
 
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from msgspec.structs import replace
 
 from langstate import limits
 from langstate.errors import InvalidInput
 from langstate.formats import bare, json_file, sessions
-from langstate.formats.inputs import Input
+from langstate.formats.inputs import TEXT_SUFFIXES, Input
 from langstate.state import paths, values
 from langstate.state.evidence import Dependency, Evidence, Record
 
@@ -56,7 +57,8 @@ class Reader:
         mutator = self.mutator or source.mutator or "import"
         try:
             with source.open() as file:
-                pieces = json_file.pieces(file)
+                is_text = not self.format and source.name.lower().endswith(TEXT_SUFFIXES)
+                pieces = json_file.pieces(file) if not is_text else _as_source(file)
                 first = list(islice(pieces, 2))
                 if not first:
                     raise InvalidInput(f"{source.name}: there is no record in it")
@@ -94,6 +96,12 @@ class Reader:
                 "file, with its evidence under “evidence”; or choose the format “record”"
             )
         return FORMATS[name].read(value, self.ignored)
+
+
+def _as_source(file: IO[bytes]) -> Iterator[json_file.Piece]:
+    """A text file is a session with one source, and no evidence yet."""
+    content = file.read(4 * limits.TEXT)
+    yield json_file.Piece(1, values.dumps({"text": content.decode(json.detect_encoding(content))}))
 
 
 def _finished(record: Record, default_mutator: str, stem: str | None) -> Record:

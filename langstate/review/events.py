@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from langstate.reduction.plan import Plan
 from langstate.state import paths
-from langstate.state.evidence import Blank, Dependency, Evidence, Source
+from langstate.state.evidence import Blank, Dependency, Evidence, Extraction, Source
 
 MACHINE = ""  # the actor of imports and policies; no reviewer can have this name
 
@@ -32,6 +32,7 @@ class Received(_Event, frozen=True):
     mutators: tuple[str, ...] = ()
     rows: dict[str, dict[str, str]] = {}  # each mutator's rows, matched to keys
     placed: dict[str, str | None] = {}  # new rows, and the row that each follows
+    extractions: tuple[Extraction, ...] = ()
 
     def keys(self) -> list[str]:
         """The field that each piece of its evidence is about."""

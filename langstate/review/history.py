@@ -68,7 +68,21 @@ def account(sheet: Sheet, step: Step, key: str | None = None) -> str:
             verb = "undid" if isinstance(step.event, events.Undone) else "redid"
             return f"{verb}: {account(sheet, sheet.log.commands[command], key)}"
         case events.Received():
-            return f"added {len(step.event.evidence)} pieces of evidence"
+            return _arrival(step.event)
+
+
+def _arrival(event: events.Received) -> str:
+    parts = [f"the source “{source.id}”" for source in event.sources[:3]]
+    parts += [f"{len(event.sources) - 3} more"] if len(event.sources) > 3 else []
+    if givers := ", ".join({claim.mutator_id or "": None for claim in event.evidence}):
+        parts.append(f"evidence from {givers}")
+    for done in event.extractions:
+        parts += [] if event.evidence else [f"nothing from {done.mutator}"]
+        if usage := done.usage:
+            parts.append(
+                f"by {usage.model}, for {usage.input_tokens + usage.output_tokens:,} tokens"
+            )
+    return f"received {', '.join(parts) or 'a new session'}"
 
 
 def subject(sheet: Sheet, step: Step) -> str | None:

@@ -31,7 +31,7 @@ class Intake:
             record = self._without_known(record)
         matches = match_rows(log, record, self._schema)
         parts = (record.sources, record.evidence, record.blanks, record.dependencies)
-        event = Received(*parts, record.mutators, matches.rows, matches.placed)
+        event = Received(*parts, record.mutators, matches.rows, matches.placed, record.extractions)
         if log.steps:
             pairs = zip(event.keys(), event.evidence, strict=True)
             new = (c for key, c in pairs if _fingerprint(key, c) not in self._as_matched)
@@ -59,6 +59,9 @@ class Intake:
             evidence=tuple(claim for claim in record.evidence if claim.mutator_id in news),
             blanks=tuple(b for b in record.blanks if b not in log.blanks.values()),
             dependencies=tuple(d for d in record.dependencies if d not in log.dependencies),
+            extractions=tuple(
+                e for e in record.extractions if (e.mutator, e.source) not in log.extractions
+            ),
             mutators=tuple(mutator for mutator in record.mutators if mutator not in log.mutators),
         )
 

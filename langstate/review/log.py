@@ -7,7 +7,7 @@ from typing import NamedTuple
 from langstate.review import events
 from langstate.review.events import Choice, Step
 from langstate.state import paths
-from langstate.state.evidence import Blank, Dependency, Evidence, Source
+from langstate.state.evidence import Blank, Dependency, Evidence, Extraction, Source
 
 
 class Ruling(NamedTuple):
@@ -46,6 +46,7 @@ class Log:
         self.dependencies: dict[Dependency, None] = {}
         self.received: dict[str, list[int]] = {}  # each field's evidence, before any move
         self.claims = self.received  # and after
+        self.extractions: dict[tuple[str, str], Extraction] = {}  # by mutator and source
         self.blanks: dict[str, Blank] = {}
         self.rulings: dict[str, list[Ruling]] = {}
         self.accepted: set[str] = set()  # the fields that a policy has ever decided
@@ -210,6 +211,7 @@ class Log:
         self.sources.update((source.id, source) for source in event.sources)
         self.mutators.update(dict.fromkeys(event.mutators))
         self.dependencies.update(dict.fromkeys(event.dependencies))
+        self.extractions.update(((e.mutator, e.source), e) for e in event.extractions)
         keys = event.keys()
         for number, key in enumerate(keys, first):
             self.received.setdefault(key, []).append(number)

@@ -1,6 +1,6 @@
 """A session as it stands: its fields, their statuses, and the record that they add up to."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -45,8 +45,14 @@ class Sheet:
         """The session as it would stand if events of those kinds had not happened."""
         gone = [step for step in self.log.steps if isinstance(step.event, kinds)]
         numbers = {each.seq for step in gone for each in (step, *step.reversals)}
-        steps = (replace(s, reversals=[]) for s in self.log.steps if s.seq not in numbers)
-        return Sheet(Log(steps), self.settings)
+        return self._of(step for step in self.log.steps if step.seq not in numbers)
+
+    def until(self, count: int) -> "Sheet":
+        """The session as it stood after that many events, under today's settings."""
+        return self._of(self.log.steps[:count])
+
+    def _of(self, steps: Iterable[Step]) -> "Sheet":
+        return Sheet(Log(replace(step, reversals=[]) for step in steps), self.settings)
 
     @cached_property
     def positions(self) -> Positions:

@@ -29,10 +29,12 @@ def canonical(sheet: Sheet) -> CanonicalState:
     return _linked(state, sheet)
 
 
-def interpretive(sheet: Sheet) -> InterpretiveState:
+def interpretive(sheet: Sheet, folded: bool = True) -> InterpretiveState:
+    """`folded` includes the schema's optional fields that have no candidate."""
     state = InterpretiveState()
     for field in sheet.fields.values():
-        state.set_field(field.path, belief(field))
+        if folded or not field.folded:
+            state.set_field(field.path, belief(field))
     return _linked(state, sheet)
 
 

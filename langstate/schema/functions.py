@@ -2,26 +2,29 @@
 
 import os
 import runpy
-from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
 from langstate.errors import InvalidInput
 
-_F = TypeVar("_F", bound=Callable[..., Any])
-_registered: dict[str, Callable[..., Any]] = {}
+_T = TypeVar("_T")
+_registered: dict[str, Any] = {}
 
 
-def register(function: _F) -> _F:
-    """Make a function callable under its own name, in this process. Works as a decorator."""
-    _registered[function.__name__] = function
-    return function
+def register(thing: _T) -> _T:
+    """Make a function, or a mutator, known by its name in this process. Works as a decorator."""
+    _registered[getattr(thing, "__name__", None) or getattr(thing, "id", "")] = thing
+    return thing
 
 
-def registered(name: str) -> Callable[..., Any]:
-    """Settings hold only names, so that no database or upload can bring code with it."""
+def everything() -> dict[str, Any]:
     _load(os.environ.get("LANGSTATE_FUNCTIONS"))
-    if name not in _registered:
+    return _registered
+
+
+def registered(name: str) -> Any:
+    """Settings hold only names, so that no database or upload can bring code with it."""
+    if name not in everything():
         raise InvalidInput(
             f"there is no function “{name}”. Register it in the file that LANGSTATE_FUNCTIONS names"
         )

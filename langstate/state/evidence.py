@@ -53,6 +53,21 @@ class Dependency(_Item, frozen=True):
         return (*self.sources, self.target)
 
 
+class Usage(_Item, frozen=True):
+    model: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+    invalid: int = 0  # items of its answer that could not be used
+
+
+class Extraction(_Item, frozen=True):
+    """A mutator has read a source, whether or not it found anything."""
+
+    mutator: str
+    source: str
+    usage: Usage | None = None
+
+
 class Record(_Item, frozen=True):
     """What one input says about one session."""
 
@@ -62,4 +77,5 @@ class Record(_Item, frozen=True):
     blanks: tuple[Blank, ...] = ()
     dependencies: tuple[Dependency, ...] = ()
     mutators: tuple[str, ...] = ()  # all that ran, with those that found nothing
+    extractions: tuple[Extraction, ...] = ()
     id_is_guess: bool = False  # taken from a file's name or a field, so another record may share it

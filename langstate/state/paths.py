@@ -19,6 +19,8 @@ _SEGMENT = re.compile(r"((?:\\[.\\]|[^.])*)(?:\.|\Z)")
 _ESCAPED = re.compile(r"\\([.\\*])|^\\(?=[0-9]+\Z)")
 _SPECIAL = re.compile(r"[.\\*]|^(?=[0-9]+\Z)")
 _POSITION = re.compile(r"[0-9]{1,18}")
+_IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*")
+_WORD_BREAK = re.compile(r"_|(?<=[a-z0-9])(?=[A-Z])")
 
 _remembered = lru_cache(maxsize=1 << 15)  # the sessions of a project share most of their paths
 
@@ -85,6 +87,17 @@ def reroute(path: str, moved: Mapping[str, str]) -> str:
     path = standard(path)
     row = next((row for row in reversed(rows(path)) if row in moved), None) if moved else None
     return path if row is None else moved[row] + path[len(row) :]
+
+
+@_remembered
+def in_words(segment: Segment) -> str:
+    """`ticket_price` and `ticketPrice` read "Ticket price". Rows count from 1."""
+    if isinstance(segment, int):
+        return str(segment + 1)
+    if not _IDENTIFIER.fullmatch(segment):
+        return segment or "“”"
+    words = " ".join(w if w.isupper() else w.lower() for w in _WORD_BREAK.split(segment))
+    return words[0].upper() + words[1:]
 
 
 def clashing(paths: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 import sqlite_utils
 
@@ -18,8 +19,10 @@ _PATIENCE = 30  # seconds to wait for another writer
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, in_memory: bool = False) -> None:
         self.path = path
+        # Connections share a database in memory by its name, and it goes with the last of them.
+        self._address = f"file:/{uuid4().hex}?vfs=memdb" if in_memory else path.as_uri()
         self._idle: list[sqlite_utils.Database] = []
         self._turn = threading.Lock()  # this process's writers queue here, and need not poll
         self._settings: dict[int, Settings] = {}
@@ -72,7 +75,9 @@ class Database:
         try:
             return self._idle.pop()
         except IndexError:
-            connection = sqlite3.connect(self.path, timeout=5, check_same_thread=False)
+            connection = sqlite3.connect(
+                self._address, uri=True, timeout=5, check_same_thread=False
+            )
         try:
             for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
                 connection.execute(f"PRAGMA {pragma}")

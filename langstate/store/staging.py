@@ -47,6 +47,9 @@ class Staging:
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM sessions").fetchone()[0])
 
+    def ids(self) -> list[str]:
+        return [name for (name,) in self._db.execute("SELECT id FROM sessions ORDER BY rowid")]
+
     def sessions(self, merging_only: bool = False) -> Iterator[list[Staged]]:
         """Each session's records, in the order of first mention."""
         rows = self._db.execute(

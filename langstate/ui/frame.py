@@ -12,7 +12,7 @@ from langstate.workspace import Project, Workspace
 from langstate.workspace.demo import load_demo, open_for_serving
 
 _HERE = Path(__file__).parent
-_PAGES = ("sessions", "review", "import", "export", "settings")
+_PAGES = ("sessions", "review", "extract", "replay", "import", "export", "settings")
 
 
 @cache
@@ -33,7 +33,7 @@ def run() -> None:
         for name in _PAGES
     ]
     chosen = st.navigation(pages, position="top")
-    if chosen.url_path != "review":
+    if chosen.url_path not in ("review", "extract"):
         desk.send_unsaved(workspace())
     try:
         chosen.run()
@@ -59,7 +59,7 @@ def choose_project(name: str) -> None:
     st.query_params.clear()
 
 
-def project_picker() -> Project:
+def project_picker(width: int = 420) -> Project:
     project = current_project()
     st.session_state["picked"] = project.name
     st.selectbox(
@@ -67,16 +67,19 @@ def project_picker() -> Project:
         [each.name for each in workspace().projects()],
         key="picked",
         on_change=lambda: choose_project(st.session_state["picked"]),
-        width=420,
+        width=width,
     )
     return project
 
 
 def _welcome() -> None:
     st.header("Nothing to review yet")
-    st.markdown("Import what your extractors found, or look around with made-up data first.")
+    st.markdown("Import what your extractors found, paste some text, or look around first.")
     with st.container(horizontal=True):
         if st.button("Import a file", type="primary"):
             st.switch_page(page("import"))
+        if st.button("Start from text"):
+            workspace().project("My texts", create=True)
+            st.switch_page(page("extract"))
         st.button("Load the demo", on_click=load_demo, args=[workspace()])
     st.stop()

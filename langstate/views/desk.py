@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from langstate.review.asking import next_request
 from langstate.review.commands import ConfirmRest
 from langstate.review.sheet import SessionStatus, Sheet
 from langstate.views.fields import FieldView, FieldViews
@@ -25,6 +26,7 @@ class DeskView(Struct):
     evidence: int  # how many pieces, so that the desk can tell when more arrive
     status: SessionStatus
     note: str | None
+    question: str | None  # what the loop would ask next
     rest_finishes: bool  # "confirm the rest" would complete it, so the desk need not wait
     fields: list[FieldView]
     sources: list[SourceView]
@@ -38,7 +40,7 @@ class DeskView(Struct):
 def desk_view(project: str, session_id: str, sheet: Sheet, reviewer: str) -> DeskView:
     views = FieldViews(sheet, reviewer)
     fields = [views.view(field) for field in sheet.fields.values()]
-    rejection = sheet.log.rejection()
+    rejection, request = sheet.log.rejection(), next_request(sheet)
     return DeskView(
         project,
         session_id,
@@ -46,6 +48,7 @@ def desk_view(project: str, session_id: str, sheet: Sheet, reviewer: str) -> Des
         len(sheet.log.evidence),
         sheet.status,
         rejection.note if rejection else None,
+        request.prompt if request else None,
         _rest_finishes(sheet, fields),
         fields,
         marked(sheet.log.sources, views.marks),

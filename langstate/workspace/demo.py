@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from langstate import locations
+from langstate.state.values import loads
 from langstate.workspace.workspace import Workspace
 
 REGISTRATIONS = "Registrations (made-up demo)"
@@ -26,6 +27,11 @@ def load_demo(workspace: Workspace) -> None:
     for session in map(workspace.project(REGISTRATIONS).session, _FINISHED):
         if not any(field.decision for field in session.fields.values()):
             session.confirm_rest(reviewer="demo")
+
+
+def sample_messages() -> dict[str, str]:
+    """For trying extractors on the registrations, by title."""
+    return dict(loads((_DATA / "messages.json").read_bytes()))
 
 
 def open_for_serving(path: Path | None = None) -> Workspace:

@@ -97,6 +97,10 @@ class Import:
     def check_records(self, records: Iterable[Mapping[str, Any]]) -> ImportReport:
         return self._check(self.reader.read_objects(records))
 
+    def sessions(self) -> list[str]:
+        """The ids of all that were checked."""
+        return self._staging.ids()
+
     def effect(self) -> Effect | None:
         """What the schema would do to the sessions that the project already has."""
         with self._db.reading() as tables:

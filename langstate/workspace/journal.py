@@ -5,11 +5,13 @@ from collections.abc import Callable
 from langstate.errors import InvalidInput, NotFound
 from langstate.reduction.plan import Plan
 from langstate.review.events import MACHINE, Event, Step
+from langstate.review.intake import Intake
 from langstate.review.log import Log
 from langstate.review.reducing import Reduction, reconsider
 from langstate.review.sheet import Sheet
-from langstate.review.summary import summarize
+from langstate.review.summary import search_text, summarize
 from langstate.state import values
+from langstate.state.evidence import Record
 from langstate.store.tables import Tables, now
 
 
@@ -38,6 +40,16 @@ class Journal:
             self._summarize()
         return self.sheet
 
+    def receive(self, record: Record, command_id: str) -> Sheet:
+        """Add what is new in a record, and let the policies look at it."""
+        log = self.sheet.log
+        if event := Intake(log, self.sheet.settings.schema).receive(record):
+            self._append(Step(0, command_id, MACHINE, now(), event))
+            if accepted := reconsider(self.sheet):
+                self._append(Step(0, f"after-{command_id}", MACHINE, now(), accepted))
+            self._summarize(search_text(record.id, log))
+        return self.sheet
+
     def reduce(self, once: Plan | None, run: str) -> Reduction:
         reduction = Reduction(self.sheet, once, asked=True)
         if reduction.event:
@@ -49,5 +61,5 @@ class Journal:
     def _append(self, step: Step) -> None:
         self.sheet = self.sheet.after(self._tables.append(self._project, self._number, step))
 
-    def _summarize(self) -> None:
-        self._tables.summarize(self._project, self._number, summarize(self.sheet), None)
+    def _summarize(self, text: str | None = None) -> None:
+        self._tables.summarize(self._project, self._number, summarize(self.sheet), text)

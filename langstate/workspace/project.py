@@ -1,23 +1,32 @@
 """A project: its sessions, its queue and its exports."""
 
+import asyncio
+import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Unpack, get_args
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack, get_args
 from uuid import uuid4
 
 from msgspec.structs import replace
 
+from langstate import limits
 from langstate.errors import InvalidInput
+from langstate.formats.gold import read_gold
 from langstate.reduction.plan import AnyPolicy
 from langstate.review import undo
 from langstate.review.commands import Command
 from langstate.review.events import Redone, Step, Undone
+from langstate.review.scoring import Scores
 from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet, StatusFilter
 from langstate.schema.drafting import draft
+from langstate.state.evidence import Record, Source
+from langstate.state.values import exact
 from langstate.store.database import Database
-from langstate.store.tables import Listed, Run
+from langstate.store.tables import Listed, Run, Tables
 from langstate.workspace.configuring import Change, Changes, Version
 from langstate.workspace.effect import Effect, effect_of
 from langstate.workspace.exporting import Content, Export
@@ -25,6 +34,10 @@ from langstate.workspace.journal import Journal
 from langstate.workspace.runs import RunReport, once, run_policy, take_back
 from langstate.workspace.session import Session
 from langstate.workspace.sweeping import OnProgress
+
+if TYPE_CHECKING:
+    from langstate.formation.mutator import BaseMutator
+    from langstate.workspace.extracting import ExtractReport
 
 
 @dataclass(frozen=True)
@@ -149,6 +162,51 @@ class Project:
             number = tables.session(self._number, after) if after else None
             return tables.next_open(self._number, number or 0)
 
+    def receive(self, record: Record) -> Sheet:
+        """Add to a session, or begin it, in one transaction."""
+        with self._db.writing() as tables:
+            return self._journal(tables, record.id).receive(record, uuid4().hex)
+
+    def add_message(self, session_id: str, text: str, role: str = "user") -> None:
+        """One more source for a session, which is begun if it is new."""
+        with self._db.writing() as tables:
+            journal = self._journal(tables, session_id)
+            known = journal.sheet.log.sources
+            name = next(f"m{n}" for n in count(len(known) + 1) if f"m{n}" not in known)
+            journal.receive(Record(session_id, (Source(exact(text), name, role),)), uuid4().hex)
+
+    def extract(
+        self,
+        mutators: "Iterable[str | BaseMutator]" = (),
+        sessions: Sequence[str] | None = None,
+        *,
+        concurrency: int = 16,
+        progress: OnProgress | None = None,
+    ) -> "ExtractReport":
+        """Run mutators on the sources that they have not read, in those sessions or in all."""
+        from langstate.formation import choosing  # slow to load
+        from langstate.workspace.extracting import extract_sessions
+
+        ids, total = (
+            (self._ids(), self.progress().total) if sessions is None else (sessions, len(sessions))
+        )
+        work = extract_sessions(
+            self, ids, total, choosing.mutators(mutators), concurrency, progress
+        )
+        return asyncio.run(work)
+
+    def evaluate(self, gold: str | os.PathLike[str] | None = None) -> Scores:
+        """Score the mutators against a file shaped like an export, or else people's decisions."""
+        scores = Scores()
+        with self._db.reading() as tables:
+            reviewed = ((tables.name(number), None) for number in tables.reviewed(self._number, -1))
+            for session_id, data in read_gold(Path(gold)) if gold else reviewed:
+                if tables.session(self._number, session_id):
+                    scores.add(Journal(tables, self._number, session_id).sheet, data)
+                else:
+                    scores.unmatched += 1
+        return scores
+
     def execute(self, session_id: str, command: Command, actor: str, command_id: str) -> Sheet:
         """Carry out a command, unless one with that id already has been."""
         with self._db.writing() as tables:
@@ -182,6 +240,21 @@ class Project:
             with self._db.writing() as tables:
                 more = tables.delete_some(self._number, 500)
         self._db.erase_remnants()
+
+    def _journal(self, tables: Tables, session_id: str) -> Journal:
+        if not 0 < len(exact(session_id)) <= limits.NAME:
+            raise InvalidInput(f"A session's id has 1 to {limits.NAME} characters.")
+        if not tables.session(self._number, session_id):
+            tables.add_session(self._number, session_id)
+        return Journal(tables, self._number, session_id)
+
+    def _ids(self) -> Iterator[str]:
+        numbers = [0]
+        while numbers:
+            with self._db.reading() as tables:
+                numbers = tables.numbers(self._number, numbers[-1], 1000)
+                ids = list(map(tables.name, numbers))
+            yield from ids
 
     def _reverse(
         self, choose: Callable[[Iterable[Step]], Undone | Redone], actor: str, command_id: str

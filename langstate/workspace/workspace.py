@@ -18,7 +18,7 @@ from langstate.workspace.runs import catch_up
 
 
 class Workspace:
-    """Opens or creates a database file. One workspace may be used from many threads."""
+    """Opens or creates a database file, or ":memory:". Many threads may share one."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self.path = Path(path or locations.database()).expanduser().absolute()
@@ -26,7 +26,7 @@ class Workspace:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise StorageError(f"{self.path}: {error.strerror}") from None
-        self._db = Database(self.path)
+        self._db = Database(self.path, in_memory=path == ":memory:")
         with self._db.reading() as tables:
             self.identity, projects = tables.identity(), tables.projects()
         for number in projects.values():

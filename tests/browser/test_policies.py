@@ -39,6 +39,7 @@ def test_a_policy_is_edited_previewed_saved_as_a_file_and_taken_back(desk_for):
     desk.press("Enter")
     expect(page.get_by_text("Sessions that finish with nobody having seen them: 1")).to_be_visible()
     page.get_by_text("As a file").click()
+    page.wait_for_timeout(800)  # for it to slide open
     with page.expect_download() as download:
         page.get_by_role("button", name="Download this policy").click()
     assert json.loads(download.value.path().read_text())["policy"]["minimum"] == 0.4

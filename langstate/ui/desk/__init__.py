@@ -32,6 +32,14 @@ def show(workspace: Workspace, project: Project, session: str | None) -> None:
     _mount("desk", _CSS, database=workspace.identity, project=project.name, session=session)
 
 
+def embed(workspace: Workspace, project: Project, session: str) -> None:
+    """Within a page, on one session only. It looks again whenever the session has grown."""
+    head = str(project.sheet(session).log.head)
+    _mount(
+        "desk", _CSS, database=workspace.identity, project=project.name, session=session, head=head
+    )
+
+
 def send_unsaved(workspace: Workspace) -> None:
     """Draws nothing, but saves the decisions that a closed tab left behind."""
     _mount("outbox", None, database=workspace.identity)

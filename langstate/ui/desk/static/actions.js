@@ -166,7 +166,8 @@ export function nextDisputed() {
 
 export async function next() {
   if (await goNext()) return;
-  if (model.fields.some((field) => field.waits)) model.message = "No other session is open.";
+  if (!model.embedded && model.fields.some((field) => field.waits))
+    model.message = "No other session is open.";
   else model.focus = null;
 }
 

@@ -116,6 +116,7 @@ function news(status) {
     return ["failing", `${outbox.trouble} Your steps are kept in this browser, and sent again.`];
   }
   if (model.message && model.view) return ["plain", h("span", null, model.message)];
+  if (model.embedded && status === "complete") return ["complete", "✓ Complete"];
   const next = model.left > 0 && button("next", "Next session", { key: "N" });
   if (status === "complete") {
     const last =

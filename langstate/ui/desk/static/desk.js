@@ -23,6 +23,7 @@ const LEGEND = {
 
 const filter = h("span");
 const expand = h("span");
+const question = h("p.question", { role: "status" });
 const blank = h("div.nothing");
 const panel = (name, tools, ...content) =>
   h(
@@ -37,7 +38,7 @@ const legend = Object.entries(LEGEND).map(([name, sign]) =>
 const panes = h(
   "div.panes",
   null,
-  panel("Source", h("small", null, "Select text to use it as the value"), source),
+  panel("Source", h("small", null, "Select text to use it as the value"), source, question),
   panel("Fields", filter, fields),
   panel("Graph", [button("fit", "Fit"), expand], graph, h("small.legend", null, legend)),
 );
@@ -63,6 +64,8 @@ function draw() {
     button("filter", model.undecidedOnly ? "Show all" : "Only undecided"),
   );
   redraw(expand, model.wide, () => button("wide", model.wide ? "Back to the fields" : "Expand"));
+  question.hidden = !(model.embedded && view.question);
+  redraw(question, view.question, () => [h("small", null, "Next question"), view.question]);
   drawFields();
   drawSource();
   const address = `?${new URLSearchParams(place())}`;
@@ -123,13 +126,15 @@ new MutationObserver(() => {
 export function mount(data, parent) {
   const isRerun = root.parentNode === parent && data.database === given.database;
   const asked = (other) => data.project === other.project && data.session === other.session;
-  const stays = isRerun && (asked(given) || (model.view && asked(place())));
+  const grown = data.head !== given?.head;
+  const stays = isRerun && !grown && (asked(given) || (model.view && asked(place())));
   given = data;
+  model.embedded = root.classList.toggle("embedded", Boolean(data.head));
   mountOutbox(data);
   if (!isRerun) {
     parent.append(root);
-    root.focus();
+    if (!data.head) root.focus();
     new MutationObserver(draw).observe(parent, { attributes: true }); // the theme
   }
-  run(() => (stays ? null : openProject(data.project, data.session)));
+  if (!stays) run(() => openProject(data.project, data.session));
 }

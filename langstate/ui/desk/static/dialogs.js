@@ -125,6 +125,10 @@ export function erase() {
   open("Delete this session?", form(submit, warning, h("button.danger", null, "Delete for good")));
 }
 
+export function replay() {
+  location.assign(`/replay?${new URLSearchParams(place())}`);
+}
+
 export async function history() {
   const field = focused();
   if (!field) return;
@@ -138,7 +142,11 @@ export async function history() {
       h("time", null, when.format(new Date(time))),
       h(undone ? "s" : "span", null, h("b", null, actor), " ", text),
     );
-  open(`History of ${field.path}`, h("ol.history", null, entries.map(line)));
+  open(
+    `History of ${field.path}`,
+    h("ol.history", null, entries.map(line)),
+    h("a", { href: `/replay?${new URLSearchParams(place())}` }, "Replay the whole session"),
+  );
 }
 
 export async function canonical() {

@@ -50,6 +50,7 @@ const ACTIONS = {
   next: [["n"], "Next open session", act.next],
   previous: [["p"], "Back to the session before", act.previous],
   history: [["h"], "The field's history", ask.history],
+  replay: [["l"], "Replay the session", ask.replay],
   json: [["c"], "The canonical JSON", ask.canonical],
   filter: [["v"], "All fields, or only the undecided", toggle("undecidedOnly")],
   missing: [["o"], "Show or hide fields without a candidate", toggle("showMissing")],

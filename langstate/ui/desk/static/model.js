@@ -14,6 +14,7 @@ export const model = {
   undecidedOnly: false,
   showMissing: false,
   wide: false,
+  embedded: false, // within another page, and so kept to one session
   unsettled: null, // when new evidence last changed the candidates on screen
   onChange() {},
 };
@@ -118,18 +119,20 @@ function visit(view) {
 }
 
 export async function openSession(id) {
-  if (id !== model.view?.id) visit(views.get(id) ?? (await fetchView({ session: id })));
+  if (id !== model.view?.id && !model.embedded)
+    visit(views.get(id) ?? (await fetchView({ session: id })));
 }
 
 /** Tells whether there is another open session. */
 export async function goNext() {
+  if (model.embedded) return false;
   const view = (await ahead) ?? (await fetchView({ after: model.view?.id }));
   if (view) visit(view);
   return Boolean(view);
 }
 
 export async function goBack() {
-  const id = trail.pop();
+  const id = !model.embedded && trail.pop();
   if (id) show(views.get(id) ?? (await fetchView({ session: id })));
   return Boolean(id);
 }

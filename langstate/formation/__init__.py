@@ -1,0 +1,1 @@
+"""Formation: the mutators that turn input into evidence."""

@@ -1,0 +1,116 @@
+"""The next thing to ask a person about a session."""
+
+from collections.abc import Collection, Hashable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from langstate.review.fields import Field
+from langstate.review.sheet import Sheet
+from langstate.state import paths, values
+
+
+class InteractionType(StrEnum):
+    PROMPT = "prompt"  # answer with text
+    SELECTION = "selection"
+    CONFIRMATION = "confirmation"
+
+
+@dataclass
+class InteractionRequest:
+    interaction_type: InteractionType
+    prompt: str
+    options: list[values.Value] = field(default_factory=list)
+    pending_fields: list[str] = field(default_factory=list)  # the first is the one asked about
+    errors: list[str] = field(default_factory=list)  # what went wrong with the last input
+
+    @property
+    def field_id(self) -> str | None:
+        return next(iter(self.pending_fields), None)
+
+
+def pending(sheet: Sheet, required: Collection[str] = ()) -> list[Field]:
+    """The fields that wait, each after those that it depends on; then those of broken rules."""
+    named = (sheet.field(sheet.positions.key(path)) for path in required)
+    waiting = {f.key: f for f in sheet.fields.values() if f.waits}
+    waiting |= {f.key: f for f in named if f.value is None}
+    under: dict[str, list[Field]] = {}
+    needs: dict[str, list[str]] = {}
+    for each in waiting.values():
+        for place in paths.lineage(each.key):
+            under.setdefault(place, []).append(each)
+    for edge in sheet.links.hyperedges:
+        needs.setdefault(edge.target, []).extend(edge.sources)
+
+    def with_needs(each: Field) -> Iterator[Field]:
+        if waiting.pop(each.key, None):
+            for source in (s for place in paths.lineage(each.key) for s in needs.get(place, ())):
+                for other in under.get(source, ()):
+                    yield from with_needs(other)
+            yield each
+
+    ordered = [each for first in list(waiting.values()) for each in with_needs(first)]
+    return ordered or [f for c in sheet.checks if c.state == "broken" for f in c.fields]
+
+
+def next_request(
+    sheet: Sheet, required: Collection[str] = (), refused: Collection[tuple[str, Hashable]] = ()
+) -> InteractionRequest | None:
+    """`refused` holds the candidates that the person has said no to. None if nothing is left."""
+    fields = pending(sheet, required)
+    if not fields:
+        problem = "; ".join(f"{path}: {message}" for path, message in sheet.violations)
+        prompt = f"Please correct this: {problem}" if problem else "What would you like to record?"
+        return (
+            None
+            if sheet.status == "complete"
+            else InteractionRequest(InteractionType.PROMPT, prompt)
+        )
+    first, names = fields[0], [each.path for each in fields]
+    options = options_for(first, refused)
+    name, note = _name(first), _note(sheet, first)
+    if len(options) == 1 and (first.waits or not first.decision):
+        prompt = f"{note}Is the {name} {values.describe(options[0])}?"
+        return InteractionRequest(InteractionType.CONFIRMATION, prompt, options, names)
+    if len(options) > 1:
+        listed = " or ".join(map(values.describe, options[:5]))
+        return InteractionRequest(
+            InteractionType.SELECTION, f"{note}Is the {name} {listed}?", options, names
+        )
+    choices = first.shape.choices if first.shape else []
+    prompt = _own_prompt(sheet, first) or f"{note}What is the {name}?"
+    return InteractionRequest(
+        InteractionType.SELECTION if choices else InteractionType.PROMPT,
+        prompt,
+        list(choices),
+        names,
+    )
+
+
+def options_for(each: Field, refused: Collection[tuple[str, Hashable]]) -> list[values.Value]:
+    """The field's value if it has one, then the candidates that could be confirmed."""
+    offered = [each.value] if each.value is not None and not each.problem(each.value) else []
+    offered += (c.value for c in each.candidates if not (c.problem or c.negative))
+    distinct = {values.identity(value): value for value in offered}
+    return [value for name, value in distinct.items() if (each.path, name) not in refused]
+
+
+def _name(each: Field) -> str:
+    words = [paths.in_words(segment).lower() for segment in paths.split(each.path)]
+    title = each.shape and each.shape.title
+    return f"“{title}”" if title else " ".join(words)
+
+
+def _note(sheet: Sheet, each: Field) -> str:
+    broken = (c.rule.text for c in sheet.checks if c.state == "broken" and each in c.fields)
+    reason = each.doubt or next(
+        (f"the rule {rule} is broken" for rule in broken if not each.waits), None
+    )
+    return f"Check again, as {reason}. " if reason else ""
+
+
+def _own_prompt(sheet: Sheet, each: Field) -> str | None:
+    """The `prompt` of an x-sup constraint on the field, or on what it lies in."""
+    schema = sheet.settings.schema
+    shapes = [schema.at(place) for place in reversed(paths.lineage(each.path))] if schema else []
+    shapes += [shapes[0].child(0)] if shapes and "array" in shapes[0].types else []
+    return next((str(c["prompt"]) for s in shapes for c in s.constraints if c.get("prompt")), None)

@@ -1,0 +1,42 @@
+"""Extract: paste a document or chat turn by turn, and watch a record form."""
+
+import streamlit as st
+
+from langstate.formation.choosing import default_names
+from langstate.ui import conversation, desk, frame, text
+
+frame.current_project()
+with st.container(horizontal=True, vertical_alignment="bottom", key="extract-bar"):
+    project = frame.project_picker(width=280)
+    session = conversation.current_session(project)
+    names = default_names()
+    if len(names) > 1:
+        names = st.multiselect("Extractors", names, names, width=300) or names
+    with st.container(horizontal=True):
+        samples = conversation.samples(project)
+        clicked = [
+            text for title, text in samples.items() if st.button(title, icon=":material/chat:")
+        ]
+    st.button("New session", on_click=conversation.start_over, disabled=not session)
+    if st.button("Open for review", type="primary", disabled=not session):
+        st.switch_page(
+            frame.page("review"), query_params={"project": project.name, "session": session or ""}
+        )
+
+message = st.chat_input("Paste a document, or write a message") or next(iter(clicked), None)
+if message:
+    with st.spinner("Reading"):
+        conversation.send(project, session, message, names)
+    st.rerun()
+
+for kind, notice in st.session_state.pop("extract-notices", ()):
+    text.notice(kind, notice)
+if session:
+    desk.embed(frame.workspace(), project, session)
+else:
+    st.header("Watch a record form")
+    st.markdown(
+        "Write a message below, or try a sample above. Extractors offer candidates for the "
+        "project's fields, the graph fills in, and you get the next question. Confirm a value, "
+        "then send a correction, to see it challenged."
+    )
