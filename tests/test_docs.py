@@ -1,4 +1,5 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,8 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
     for block in blocks(page, "python"):
-        exec(compile(block, page.name, "exec", dont_inherit=True), names)
+        with ThreadPoolExecutor(1) as thread:  # Playwright may hold this thread's event loop
+            thread.submit(exec, compile(block, page.name, "exec"), names).result()
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/importing.md"])

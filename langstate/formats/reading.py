@@ -14,6 +14,7 @@ from langstate import limits
 from langstate.errors import InvalidInput
 from langstate.formats import bare, json_file, sessions
 from langstate.formats.inputs import TEXT_SUFFIXES, Input
+from langstate.formats.services import SERVICES
 from langstate.state import paths, values
 from langstate.state.evidence import Dependency, Evidence, Record
 
@@ -27,6 +28,7 @@ class Format(NamedTuple):
 FORMATS = {
     "graph": Format(bare.is_graph, lambda value, _: bare.read_graph(value)),
     "state": Format(bare.is_state, lambda value, _: bare.read_state(value)),
+    **{name: Format(module.recognises, module.read) for name, module in SERVICES.items()},
     "sessions": Format(sessions.recognises, sessions.read),
     "record": Format(lambda _: True, lambda value, _: bare.read_record(value)),
 }
@@ -120,11 +122,10 @@ def _finished(record: Record, default_mutator: str, stem: str | None) -> Record:
         Dependency(tuple(map(paths.standard, edge.sources)), paths.standard(edge.target))
         for edge in record.dependencies
     )
-    return Record(
+    return replace(
+        record,
         id=name,
-        sources=record.sources,
         evidence=evidence,
-        blanks=record.blanks,
         dependencies=tuple(dict.fromkeys(edges)),
         mutators=tuple({**{e.mutator_id or "": None for e in evidence}, **dict.fromkeys(declared)}),
         id_is_guess=record.id_is_guess or (not record.id and stem is not None),

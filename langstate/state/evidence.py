@@ -17,6 +17,16 @@ class Source(_Item, frozen=True):
     role: str | None = None
 
 
+class Box(_Item, frozen=True):
+    """A place on a page. Pages count from 1; the edges are shares of its width and height."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 class Evidence(_Item, frozen=True):
     """One mutator's claim about one field. Offsets count code points, and `end` is excluded."""
 
@@ -29,6 +39,7 @@ class Evidence(_Item, frozen=True):
     start: int | None = None
     end: int | None = None
     quote: str | None = None  # the source's words, where they differ from the value
+    box: Box | None = None
 
     @property
     def against(self) -> bool:
@@ -68,6 +79,14 @@ class Extraction(_Item, frozen=True):
     usage: Usage | None = None
 
 
+class Annotation(_Item, frozen=True):
+    """A person's decision that was made in another tool."""
+
+    path: str
+    value: Any
+    reviewer: str
+
+
 class Record(_Item, frozen=True):
     """What one input says about one session."""
 
@@ -78,4 +97,5 @@ class Record(_Item, frozen=True):
     dependencies: tuple[Dependency, ...] = ()
     mutators: tuple[str, ...] = ()  # all that ran, with those that found nothing
     extractions: tuple[Extraction, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
     id_is_guess: bool = False  # taken from a file's name or a field, so another record may share it

@@ -53,7 +53,7 @@ def sweep(
         if not results:
             return
         with db.writing() as tables:
-            outdated = tables.settings(project) is not settings
+            outdated = tables.settings(project).version != settings.version
             settings = tables.settings(project)
             for session, (head, step, summary) in results.items():
                 if not (latest := tables.last_seq(session)):

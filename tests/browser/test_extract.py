@@ -1,0 +1,58 @@
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.desk import Desk
+from tests.samples import record_of
+
+
+def test_a_record_forms_from_messages_is_corrected_replayed_and_exported(shared, new_page):
+    project = shared.workspace.project("formed", create=True)
+    day, email = ({"type": "string", "format": name} for name in ("date", "email"))
+    project.configure(
+        schema=record_of(["email", "day", "amount"], email=email, day=day, amount="number")
+    )
+    page = new_page(shared)
+    desk = Desk(page, project)
+    page.goto("/extract?project=formed")
+
+    def send(message):
+        page.get_by_placeholder("Paste a document").fill(message)
+        desk.press("Enter")
+
+    send("Good morning, how is your day going so far?")
+    expect(page.get_by_text("Nothing was found in that")).to_contain_text("LANGSTATE_LLM_MODEL")
+    expect(page.locator(".question")).to_contain_text("What is the email?")
+    send("I am ada@example.org, and I will pay $1,234.50 on 14 March 2027.")
+    expect(desk.field("amount")).to_contain_text("1234.50")
+    assert desk.node("field:amount")
+    page.get_by_role("button", name="Confirm the rest").click()
+    expect(desk.notice).to_contain_text("Complete")
+    session = project.sessions()[0].id
+    desk.saved(session)
+
+    send("Sorry, make that 15 March 2027.")
+    desk.marks("day", "stale")
+    expect(page.locator(".question")).to_contain_text("a later source gives “2027-03-15”")
+    page.get_by_role("button", name="Open for review").click()
+    expect(page.locator(".desk:not(.embedded)")).to_have_attribute("data-session", session)
+    desk.focuses("day")
+    desk.press("2")
+    desk.saved(session)
+    exported = shared.http.get("/api/v1/export", params={"project": "formed"}).text
+    data = {"email": "ada@example.org", "day": "2027-03-15", "amount": "1234.50"}
+    assert json.loads(exported, parse_float=str)["data"] == data
+
+    desk.press("l")
+    fact = page.locator("tr", has_text="2027-03-14").locator("td").last
+    expect(fact).to_have_text("2027-03-15 confirmed")
+    page.get_by_role("slider").press("ArrowLeft")
+    expect(fact).to_have_text("2027-03-14 stale")
+
+
+def test_a_sample_runs_through_the_real_extractors(desk_for):
+    desk = desk_for({"id": "s", "text": "Colour: teal"})
+    desk.page.get_by_role("link", name="Extract").click()
+    desk.page.get_by_role("button", name="Sample 1").click()
+    expect(desk.field("colour")).to_contain_text("teal")
+    assert desk.project.progress().total == 2
