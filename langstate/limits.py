@@ -5,5 +5,7 @@ EVIDENCE = 50_000  # per session
 TEXT = 20_000_000  # bytes of source text per session
 DEPTH = 32  # levels of nesting, in a path and its value together
 RECORD = 130_000_000  # characters of JSON per record: TEXT, even if all of it is escaped
-SCHEMA = 50_000_000  # bytes
+SCHEMA = ATTACHMENT = 50_000_000  # bytes
+PAGES = 2_000  # per document
+PIXELS = 80_000_000  # per image
 NAME = 500  # characters in a project's name or a session's id

@@ -14,6 +14,12 @@ CONTENTS: dict[Content, tuple[str, str]] = {
     "flat": ("Canonical, flat", "Each decided path and its value"),
     "interpretive": ("Interpretive state", "Every candidate, with confidence and inference"),
     "graph": ("Graph", "The fields and their dependencies, with the decided values"),
+    "audit": ("Audit trail", "Every decision, with who, when, why and its evidence"),
+    "evaluation": (
+        "Evaluation set",
+        "Sources and gold values, of sessions that people confirmed in full",
+    ),
+    "archive": ("Archive", "The whole project with its history, to import elsewhere"),
 }
 
 frame.current_project()
@@ -32,11 +38,15 @@ with form:
     )
     seen = st.checkbox("Only sessions that a person has worked on")
     decisions = st.checkbox("Add who or what decided each field")
+    tabular = content in ("nested", "flat")
+    formats = ["jsonl"] if content == "archive" else [f for f in WRITERS if tabular or "json" in f]
     format = st.segmented_control(
-        "Format", WRITERS, default="jsonl", required=True, format_func=lambda f: WRITERS[f].title
+        "Format", formats, default="jsonl", required=True, format_func=lambda f: WRITERS[f].title
     )
 
 with result:
+    if content == "archive":
+        session, status, seen = "", "all", False
     status = "all" if session else status
     export = project.export(
         content=content, status=status, session=session or None, seen=seen, decisions=decisions
@@ -54,7 +64,11 @@ with result:
     more = {"session": session, "seen": seen, "decisions": decisions}
     address = f"/api/v1/export?{urlencode({**query, **more})}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.link_button(f"Download {text.counted(count, 'session')}", address, type="primary")
+        what = "the set" if content == "evaluation" else text.counted(count, "session")
+        st.link_button(f"Download {what}", address, type="primary")
+        if session:
+            place = urlencode({"project": project.name, "session": session})
+            st.link_button("Download its report", f"/api/v1/report?{place}")
         if not session and count < progress.total:
             st.caption(f"Left out: {progress.total - count:,} other sessions.")
     st.subheader("The first of them" if count > 1 else "Preview")

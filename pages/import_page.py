@@ -6,7 +6,7 @@ import streamlit as st
 
 from langstate.formats import inputs
 from langstate.formats.reading import FORMATS
-from langstate.ui import frame, preview, settings, text
+from langstate.ui import columns, frame, preview, settings, text
 
 st.header("Import")
 done = st.session_state.get("imports", 0)  # in the widgets' keys, so that an import empties them
@@ -15,7 +15,9 @@ form, result = st.columns([2, 3], gap="large")
 with form:
     upload, paste = st.tabs(["Upload", "Paste"])
     files = upload.file_uploader(
-        "JSON or JSON Lines files", accept_multiple_files=True, key=f"files-{done}"
+        "JSON, CSV or Excel files; PDFs, images and text join the session of their name",
+        accept_multiple_files=True,
+        key=f"files-{done}",
     )
     pasted = paste.text_area("JSON or JSON Lines", height=200, key=f"pasted-{done}")
     projects = [project.name for project in frame.workspace().projects()]
@@ -48,8 +50,9 @@ with result:
         st.stop()
 
     name = name or given[0].stem or "Pasted"
+    mapped = columns.column_editor(given)
     form_state = ([file.file_id for file in files], pasted)
-    job = preview.checked(given, form_state, name, mutator.strip() or None, format, schema)
+    job = preview.checked(given, form_state, name, mutator.strip() or None, format, schema, mapped)
     report = job.report
     preview.show(job)
     skip_bad = bool(report.bad) and st.checkbox("Skip the bad records, and import the rest")

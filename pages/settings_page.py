@@ -26,7 +26,21 @@ with form:
     with schema_tab:
         changes = settings.schema_section(project, key)
         locale = settings.locale_picker(current.locale, key)
-    changes |= {"rules": rules.splitlines(), "locale": locale, "policy": plan}
+        known = "\n".join(f"{old} = {new}" for old, new in current.stored.names.items())
+        names = st.text_area(
+            "Other tools' field names",
+            known,
+            height=68,
+            key=f"names-{key}",
+            placeholder="InvoiceTotal = total",
+            help="One a line. Later imports are mapped by them.",
+        )
+    changes |= {
+        "names": names.splitlines(),
+        "rules": rules.splitlines(),
+        "locale": locale,
+        "policy": plan,
+    }
     changes = settings.earlier_version(project, key) or changes
 
 with result:

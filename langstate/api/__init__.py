@@ -4,7 +4,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from langstate.api import commands, desk, exports
+from langstate.api import commands, desk, documents, exports
 from langstate.errors import Conflict, LangStateError, NotFound, StorageError
 from langstate.workspace import Workspace
 
@@ -15,7 +15,7 @@ def create_api(workspace: Workspace) -> FastAPI:
     # FastAPI's own documentation pages load scripts from another host.
     api = FastAPI(title="LangState Review", docs_url=None, redoc_url=None)
     api.state.workspace = workspace
-    for module in (commands, desk, exports):
+    for module in (commands, desk, documents, exports):
         api.include_router(module.router)
 
     @api.exception_handler(LangStateError)

@@ -2,12 +2,13 @@
 
 from urllib.parse import quote
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 
 from langstate.api.context import Open
 from langstate.formats.writing import WRITERS
 from langstate.review.sheet import StatusFilter
+from langstate.views.report import report
 from langstate.workspace.exporting import Content
 
 router = APIRouter()
@@ -29,6 +30,16 @@ def export(
         content=content, status=status, session=session, seen=seen, decisions=decisions
     )
     stream = records.stream(format)
-    name = quote(f"{session or project}.{format}", safe="")
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+    headers = _download(f"{session or project}.{format}")
     return StreamingResponse(stream, headers=headers, media_type=WRITERS[format].media_type)
+
+
+@router.get("/report")
+def download_report(workspace: Open, project: str, session: str) -> Response:
+    """One session as a self-contained HTML file."""
+    page = report(workspace.project(project), session)
+    return Response(page, headers=_download(f"{session}.html"), media_type="text/html")
+
+
+def _download(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}

@@ -2,26 +2,30 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from langstate.cli.options import Db, ProjectName, open_workspace, progress_bar, say
 from langstate.formats.writing import WRITERS
 
+if TYPE_CHECKING:
+    from langstate.workspace import Project, Workspace
+
 
 def export(
     context: typer.Context,
     project: ProjectName,
     format: Annotated[
-        str, typer.Option(metavar="NAME", help=f"One of {', '.join(WRITERS)}.")
-    ] = "jsonl",
+        str,
+        typer.Option(metavar="NAME", help=f"{', '.join(WRITERS)}; or html for a session's report."),
+    ] = "",
     flat: Annotated[
         bool, typer.Option("--flat", help="Map each decided path to its value.")
     ] = False,
     content: Annotated[
-        Literal["nested", "flat", "interpretive", "graph"],
-        typer.Option(help="Canonical state, the candidates, or the graph of the fields."),
+        Literal["nested", "flat", "interpretive", "graph", "audit", "evaluation", "archive"],
+        typer.Option(help="What to export; see the manual."),
     ] = "nested",
     status: Annotated[
         Literal["complete", "open", "rejected", "all"], typer.Option(help="Which sessions.")
@@ -41,8 +45,12 @@ def export(
     """Export sessions, in the order that they were imported."""
     if flat and content not in ("nested", "flat"):
         raise typer.BadParameter(f"--flat cannot go with --content {content}")
+    suffix = output.suffix[1:].lower() if output else ""
+    format = format or (suffix if suffix in ("csv", "xlsx", "html") else "jsonl")
     with open_workspace(context, db) as workspace:
         chosen = workspace.project(project)
+        if format == "html":
+            return _report(workspace, chosen, session, output)
         records = chosen.export(
             content="flat" if flat else content,
             status=status,
@@ -63,3 +71,16 @@ def export(
     )
     left_out = f" Left out {records.left_out:,} that are {why}."
     say(f"Sessions exported: {records.written:,}.{left_out if records.left_out else ''}")
+    return None
+
+
+def _report(
+    workspace: "Workspace", project: "Project", session: str | None, output: Path | None
+) -> None:
+    from langstate.views.report import report
+    from langstate.workspace.exporting import write_whole
+
+    if not session or (output and output.resolve() == workspace.path.resolve()):
+        raise typer.BadParameter("a report needs --session, and a file other than the database")
+    page = report(project, session)
+    write_whole(output, [page]) if output else sys.stdout.buffer.writelines([page])

@@ -22,6 +22,13 @@ def import_files(
     mutator: Annotated[
         str | None, typer.Option(metavar="ID", help="The extractor of evidence that names none.")
     ] = None,
+    sources: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Documents to attach, by file stem.")
+    ] = None,
+    name: Annotated[
+        list[str] | None,
+        typer.Option(metavar="THEIRS=OURS", help="Map a field's name, from now on."),
+    ] = None,
     skip_bad: Annotated[
         bool, typer.Option("--skip-bad", help="Import the good records despite bad ones.")
     ] = False,
@@ -31,16 +38,26 @@ def import_files(
     found, read = inputs.from_paths(files), read_schema(schema, root)
     with (
         open_workspace(context, db, create=True) as workspace,
-        workspace.start_import(project, format=format, mutator=mutator, schema=read) as job,
+        workspace.start_import(
+            project, format=format, mutator=mutator, schema=read, names=name
+        ) as job,
     ):
         with progress_bar("Checking") as progress:
-            job.check(found, progress)
+            job.check(
+                found,
+                progress,
+                inputs.from_paths([sources] if sources else [], inputs.SOURCE_SUFFIXES),
+            )
         if (skip_bad or not job.report.bad) and (effect := job.effect()):
             say(f"This changes the project's schema.\n{effect}")
         with progress_bar("Importing") as progress:
             report = job.commit(skip_bad=skip_bad, progress=progress)
     for problem in report.problems:
         say(f"Skipped {problem}")
+    for note in list(report.notes)[:20]:
+        say(f"Annotation not taken: {note}")
+    for file in report.unmatched:
+        say(f"No session for {file}")
     if report.ignored:
         say(f"Keys that were not read: {', '.join(sorted(report.ignored)[:20])}")
         say("If they are fields of the record, import it with --format record.")

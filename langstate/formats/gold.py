@@ -14,7 +14,10 @@ def read_gold(path: Path) -> Iterator[tuple[str, dict[str, Value]]]:
         with path.open("rb") as file:
             for line, text in json_file.pieces(file):  # noqa: B007 - for the message
                 match json_file.parse(text):
-                    case {"id": str() | int() as name, "data": dict() as data}:
+                    case {"id": str() | int() as name, "data": dict() as data} | {
+                        "id": str() | int() as name,
+                        "gold": dict() as data,
+                    }:
                         yield str(name), data
                     case _:
                         raise InvalidInput("a gold record needs an “id”, and an object as “data”")

@@ -1,58 +1,119 @@
 """The things that an import reads: files, the files in folders, uploads and pasted text."""
 
+import gzip
 import io
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
-from typing import IO
+from pathlib import Path, PurePath
+from typing import IO, cast
 
 from langstate.errors import InvalidInput
+from langstate.formats import documents, sheets
 
 TEXT_SUFFIXES = (".txt", ".md")
-SUFFIXES = (".json", ".jsonl", ".ndjson", *TEXT_SUFFIXES)
+SOURCE_SUFFIXES = (*TEXT_SUFFIXES, *documents.SUFFIXES)
+RECORD_SUFFIXES = (".json", ".jsonl", ".ndjson", *sheets.SUFFIXES)
+
+_MOST_GROWTH, _ANY_GROWTH = 150, 50_000_000  # times its packed size, once past so many bytes
 
 
 @dataclass(frozen=True)
 class Input:
-    name: str  # as messages show it
+    name: str  # as messages show it, and without .gz
     open: Callable[[], IO[bytes]]
     size: int
     stem: str | None = None  # the id of its record, if it has only one and that has none
     mutator: str | None = None
 
+    def is_one_of(self, suffixes: tuple[str, ...]) -> bool:
+        return self.name.lower().endswith(suffixes)
+
+
+class _Unpacking(gzip.GzipFile):
+    """Refuses a small file that stands for gigabytes, without unpacking them."""
+
+    most: int
+
+    def read(self, size: int | None = -1) -> bytes:
+        return self._counted(super().read(self.most + 1 if size is None or size < 0 else size))
+
+    def read1(self, size: int = -1) -> bytes:
+        return self._counted(super().read1(size))
+
+    def readline(self, size: int | None = -1) -> bytes:
+        return self._counted(super().readline(self.most + 1 if size is None or size < 0 else size))
+
+    def close(self) -> None:
+        packed = self.fileobj
+        super().close()
+        if isinstance(packed, io.IOBase):
+            packed.close()
+
+    def _counted(self, data: bytes) -> bytes:
+        if self.tell() > self.most:
+            raise OSError(f"it unpacks to over {_MOST_GROWTH} times its size. Unpack it yourself")
+        return data
+
+
+def _input(
+    name: str, opener: Callable[[], IO[bytes]], size: int, named: bool, mutator: str | None
+) -> Input:
+    def unpacked() -> IO[bytes]:
+        file = _Unpacking(fileobj=opener(), mode="rb")
+        file.most = max(_MOST_GROWTH * size, _ANY_GROWTH)
+        return cast(IO[bytes], file)
+
+    inner = name[:-3] if name.lower().endswith(".gz") else name
+    return Input(
+        inner,
+        opener if inner == name else unpacked,
+        size,
+        PurePath(inner).stem if named else None,
+        mutator,
+    )
+
 
 def from_bytes(name: str, content: bytes, stem: str | None = None) -> Input:
-    return Input(name, partial(io.BytesIO, content), len(content), stem)
+    """With a `stem`, it is a file, whose name may name its record."""
+    made = _input(name, lambda: io.BytesIO(content), len(content), False, None)
+    return Input(
+        made.name,
+        made.open,
+        made.size,
+        stem and (PurePath(made.name).stem if made.name != name else stem),
+    )
 
 
-def from_paths(given: Iterable[Path]) -> list[Input]:
+def from_paths(given: Iterable[Path], suffixes: tuple[str, ...] | None = None) -> list[Input]:
     """Files that lie in several folders are taken to come from one mutator for each folder."""
-    files = [file for path in given for file in _files(path)]
-    several = len({file.absolute().parent for file in files}) > 1
-    return [_input(file, file.absolute().parent.name if several else None) for file in files]
+    files = [file for path in given for file in _files(path, suffixes)]
+    several = len({f.absolute().parent for f in files if not _has(f, SOURCE_SUFFIXES)}) > 1
+    return [_of_file(file, file.absolute().parent.name if several else None) for file in files]
 
 
-def _input(file: Path, mutator: str | None) -> Input:
+def _of_file(file: Path, mutator: str | None) -> Input:
     if not file.is_file():  # a pipe, such as /dev/stdin
         return from_bytes(str(file), file.read_bytes())
-    return Input(str(file), lambda: file.open("rb"), file.stat().st_size, file.stem, mutator)
+    return _input(str(file), lambda: file.open("rb"), file.stat().st_size, True, mutator)
 
 
-def _files(path: Path) -> list[Path]:
+def _has(file: Path, suffixes: tuple[str, ...]) -> bool:
+    return file.name.lower().removesuffix(".gz").endswith(suffixes)
+
+
+def _files(path: Path, suffixes: tuple[str, ...] | None) -> list[Path]:
     if not path.exists():
         raise InvalidInput(f"{path}: no such file or folder")
     if not path.is_dir():
         return [path]
-    found = sorted(
-        file
-        for file in path.rglob("*")
-        if file.suffix.lower() in SUFFIXES
-        and file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    shown = (
+        f
+        for f in path.rglob("*")
+        if not any(p.startswith((".", "~$")) for p in f.relative_to(path).parts)
     )
-    # Beside records, text files are more likely notes than sessions.
-    found = [file for file in found if file.suffix.lower() not in TEXT_SUFFIXES] or found
-    if not found:
-        raise InvalidInput(f"{path}: the folder has no {', '.join(SUFFIXES)} file")
-    return found
+    files = sorted(filter(Path.is_file, shown))
+    # Beside records, other files are more likely notes than sessions.
+    for wanted in [suffixes] if suffixes else [RECORD_SUFFIXES, SOURCE_SUFFIXES]:
+        if found := [file for file in files if _has(file, wanted)]:
+            return found
+    raise InvalidInput(f"{path}: the folder has no file of a kind that can be read")

@@ -2,21 +2,23 @@
 
 import hashlib
 import json
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from pathlib import PurePath
 from typing import IO, Any, NamedTuple
 
 from msgspec.structs import replace
 
 from langstate import limits
 from langstate.errors import InvalidInput
-from langstate.formats import bare, json_file, sessions
+from langstate.formats import bare, documents, json_file, sessions, sheets
 from langstate.formats.inputs import TEXT_SUFFIXES, Input
 from langstate.formats.services import SERVICES
 from langstate.state import paths, values
-from langstate.state.evidence import Dependency, Evidence, Record
+from langstate.state.evidence import Dependency, Evidence, Record, Source
 
 
 class Format(NamedTuple):
@@ -44,10 +46,17 @@ class Reading(NamedTuple):
 class Reader:
     format: str | None = None
     mutator: str | None = None
+    columns: Mapping[str, str] | None = None  # a spreadsheet's, where they are guessed wrongly
     ignored: set[str] = field(default_factory=set)  # keys that mean nothing here
 
     def __post_init__(self) -> None:
-        if self.format in ("json", "jsonl"):  # these are always told apart by content
+        if self.format in (
+            "json",
+            "jsonl",
+            "csv",
+            "tsv",
+            "xlsx",
+        ):  # these are always told apart by content or name
             self.format = None
         if self.format and self.format not in FORMATS:
             raise InvalidInput(
@@ -56,38 +65,76 @@ class Reader:
 
     def read(self, source: Input) -> Iterator[Reading]:
         """A bad record is yielded as its error. A file that cannot be followed raises one."""
-        mutator = self.mutator or source.mutator or "import"
+        mutator, unit = (
+            self.mutator or source.mutator,
+            "row" if source.is_one_of(sheets.SUFFIXES) else "line",
+        )
         try:
             with source.open() as file:
-                is_text = not self.format and source.name.lower().endswith(TEXT_SUFFIXES)
-                pieces = json_file.pieces(file) if not is_text else _as_source(file)
+                pieces = self._pieces(source, file)
                 first = list(islice(pieces, 2))
                 if not first:
-                    raise InvalidInput(f"{source.name}: there is no record in it")
+                    raise InvalidInput("there is no record in it")
                 stem = source.stem if len(first) == 1 else None
-                for line, text in chain(first, pieces):
-                    outcome = self._attempt(text, mutator, stem)
-                    yield Reading(f"{source.name}, line {line}", outcome, file.tell())
+                for line, piece in chain(first, pieces):
+                    where = f"{source.name}, {unit} {line}" if line else source.name
+                    yield Reading(
+                        where,
+                        self._attempt(piece, mutator, stem),
+                        0 if file.closed else file.tell(),
+                    )
         except json_file.Unreadable as error:
             raise InvalidInput(f"{source.name}, line {error.line}: {error}") from None
-        except (OSError, UnicodeError) as error:
+        except (InvalidInput, OSError, UnicodeError, EOFError, zlib.error) as error:
             raise InvalidInput(f"{source.name}: {error}") from None
+
+    def _pieces(
+        self, source: Input, file: IO[bytes]
+    ) -> Iterator[tuple[int, str | Record | InvalidInput]]:
+        name = PurePath(source.name).name
+        if source.is_one_of(sheets.SUFFIXES):
+            yield from sheets.read_sheet(file, name, self.columns)
+        elif source.is_one_of(documents.SUFFIXES):
+            try:
+                yield 0, documents.read_document(name, file.read(limits.ATTACHMENT + 1))
+            except InvalidInput as error:
+                yield 0, error
+        elif source.is_one_of(TEXT_SUFFIXES) and not self.format:
+            content = file.read(4 * limits.TEXT)
+            yield (
+                0,
+                Record(
+                    sources=(
+                        Source(values.exact(content.decode(json.detect_encoding(content))), "text"),
+                    )
+                ),
+            )
+        else:
+            yield from json_file.pieces(file)
 
     def read_objects(self, records: Iterable[Mapping[str, Any]]) -> Iterator[Reading]:
         for number, record in enumerate(records, 1):
-            outcome = self._attempt(record, self.mutator or "import", None)
+            outcome = self._attempt(record, self.mutator, None)
             yield Reading(f"record {number}", outcome, 0)
 
-    def _attempt(self, given: object, mutator: str, stem: str | None) -> Record | InvalidInput:
+    def _attempt(
+        self, given: object, mutator: str | None, stem: str | None
+    ) -> Record | InvalidInput:
         try:
-            text = given if isinstance(given, str) else json_file.write(given)
-            return _finished(self._record(text), mutator, stem)
+            if isinstance(given, InvalidInput):
+                raise given
+            if not isinstance(given, Record):
+                name, given = self._record(
+                    given if isinstance(given, str) else json_file.write(given)
+                )
+                mutator = mutator or (name if name in SERVICES else None)
+            return _finished(given, mutator or "import", stem)
         except InvalidInput as error:
             return error
 
-    def _record(self, text: str) -> Record:
+    def _record(self, text: str) -> tuple[str, Record]:
         if self.format in (None, "sessions") and (record := sessions.read_tidy(text)):
-            return record
+            return "sessions", record
         value = json_file.parse(text)
         if not isinstance(value, dict) or not value:
             raise InvalidInput(f"a record is a JSON object with keys, not {values.describe(value)}")
@@ -97,18 +144,19 @@ class Reader:
                 f"“{key}” seems to hold sessions or evidence. Put each session at the top of the "
                 "file, with its evidence under “evidence”; or choose the format “record”"
             )
-        return FORMATS[name].read(value, self.ignored)
-
-
-def _as_source(file: IO[bytes]) -> Iterator[json_file.Piece]:
-    """A text file is a session with one source, and no evidence yet."""
-    content = file.read(4 * limits.TEXT)
-    yield json_file.Piece(1, values.dumps({"text": content.decode(json.detect_encoding(content))}))
+        try:
+            return name, FORMATS[name].read(value, self.ignored)
+        except (LookupError, TypeError, AttributeError, ArithmeticError, ValueError) as error:
+            if isinstance(error, InvalidInput):
+                raise
+            raise InvalidInput(f"it does not have the shape of {name}: {error!r}") from None
 
 
 def _finished(record: Record, default_mutator: str, stem: str | None) -> Record:
     for claim in record.evidence:
         _check(claim)
+    if any(source.media or source.pages for source in record.sources) and not record.attachments:
+        raise InvalidInput("a source cannot have media or pages: import the PDF or image itself")
     if len({source.id for source in record.sources}) < len(record.sources):
         ((repeated, _),) = Counter(source.id for source in record.sources).most_common(1)
         raise InvalidInput(f"two sources have the id “{repeated}”")

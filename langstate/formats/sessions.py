@@ -25,6 +25,7 @@ class _Session(Struct, forbid_unknown_fields=True):
     state: dict[str, Any] | None = None
     data: dict[str, Any] | None = None
     graph: dict[str, Any] | None = None
+    gold: Any = None  # of an evaluation set; it is no evidence
     status: Any = None  # an export has one, and can be imported again
 
 
@@ -64,7 +65,7 @@ def recognises(value: dict[str, Any]) -> bool:
     return (
         (only_ours and not found.keys().isdisjoint(("text", "sources", "evidence", "data")))
         or lists("evidence", "path", "value")
-        or ("id" in found and lists("sources", "text"))
+        or ("id" in found and ("gold" in found or lists("sources", "text")))
         or isinstance(found.get("data"), dict)
         or bare.is_state(found.get("state"))
         or bare.is_graph(found.get("graph"))

@@ -67,7 +67,7 @@ class Intake:
 
     def _is_new(self, source: Source) -> bool:
         known = self._log.sources.get(source.id)
-        if known and known.text != source.text:
+        if known and (known.text, known.digest) != (source.text, source.digest):
             raise InvalidInput(
                 f"the session already has a source “{source.id}” with other text. Give a new "
                 "message its own source id, or another record its own session id"

@@ -24,6 +24,7 @@ class Configured(Struct, frozen=True, omit_defaults=True, tag="configured"):
     locale: str | None = None
     rules: tuple[str, ...] = ()
     plan: Plan = Plan()
+    names: dict[str, str] = {}  # other tools' paths, and ours for them
 
 
 class Settings:
@@ -47,6 +48,7 @@ class Settings:
             f"Schema: {self.stored.root or 'none'}",
             f"Locale: {self.locale or 'none'}",
             *(f"Rule: {rule}" for rule in self.stored.rules),
+            *(f"Name: {old} = {new}" for old, new in self.stored.names.items()),
             *self.plan.describe(),
         ]
 

@@ -15,6 +15,14 @@ class Source(_Item, frozen=True):
     text: str
     id: str = ""
     role: str | None = None
+    media: str | None = None  # the type of a PDF or an image, whose bytes are an attachment
+    pages: tuple[int, ...] = ()  # where each of its pages starts in the text
+    digest: str | None = None
+
+
+class Attachment(_Item, frozen=True):
+    source: str
+    content: bytes
 
 
 class Box(_Item, frozen=True):
@@ -40,6 +48,7 @@ class Evidence(_Item, frozen=True):
     end: int | None = None
     quote: str | None = None  # the source's words, where they differ from the value
     box: Box | None = None
+    origin: str | None = None  # the path that it came with, if the project maps that to another
 
     @property
     def against(self) -> bool:
@@ -98,4 +107,5 @@ class Record(_Item, frozen=True):
     mutators: tuple[str, ...] = ()  # all that ran, with those that found nothing
     extractions: tuple[Extraction, ...] = ()
     annotations: tuple[Annotation, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
     id_is_guess: bool = False  # taken from a file's name or a field, so another record may share it

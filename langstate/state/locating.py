@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
 from functools import cached_property, lru_cache
-from itertools import accumulate, chain, islice
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import regex
@@ -48,14 +48,14 @@ def _letters(text: str) -> str:
     return "".join(map(_plain, _WORD.finditer(text)))
 
 
-def _spellings(value: values.Value) -> Iterator[str]:
-    """A value's own text and, for an ISO date, the common ways of writing it."""
-    yield (text := values.as_text(value))
+def _dates(value: values.Value) -> Iterator[str]:
+    """The letters of the common ways to write an ISO date."""
     with suppress(ValueError):
-        day = date.fromisoformat(text if len(text) == len("2027-03-14") else "")
-        for month in (f"{day:%B}", f"{day:%b}", f"{day:%m}", day.month):
-            for number in (f"{day:%d}", day.day):
-                yield from (f"{number} {month} {day.year}", f"{month} {number} {day.year}")
+        day = date.fromisoformat(value if isinstance(value, str) and len(value) == 10 else "")
+        name = f"{day:%B}".lower()
+        for month in dict.fromkeys((name, name[:3], value[5:7], str(day.month))):
+            for number in dict.fromkeys((value[8:], str(day.day))):
+                yield from (f"{number}{month}{day.year}", f"{month}{number}{day.year}")
 
 
 class _Text:
@@ -88,7 +88,7 @@ class Locator:
 
     def locate(self, evidence: Evidence, readings: _Readings = lambda value: [value]) -> list[Span]:
         """Where the evidence's quote, or else its value, stands. Empty if it is nowhere."""
-        if evidence.value is None and not evidence.quote:
+        if not self._sources or (evidence.value is None and not evidence.quote):
             return []
         texts = [text for text in (evidence.quote, values.as_text(evidence.value)) if text]
         meanings = readings(evidence.value)
@@ -97,14 +97,16 @@ class Locator:
             same = there in texts or (_letters(there) and _letters(there) in map(_letters, texts))
             if same or any(meaning in meanings for meaning in readings(there)):
                 return [span]
-        spellings = chain(texts, *map(_spellings, meanings))
-        spans = next(filter(None, map(self.find, spellings)), [])
+        spans = next(filter(None, map(self.find, (*texts, *map(values.as_text, meanings)))), [])
+        dated = (letters for value in meanings if not spans for letters in _dates(value))
+        spans = spans or next(filter(None, map(self._search, dated)), [])
         return [span for span in spans if span.source == evidence.message_id] or spans
 
     def find(self, text: str) -> list[Span]:
         """Every occurrence, as whole words, ignoring case and punctuation."""
         if text not in self._found:
-            self._found[text] = list(islice(self._occurrences(text), MOST_OCCURRENCES))
+            letters = _letters(text)
+            self._found[text] = self._search(letters) if letters else self._symbols(text)
         return self._found[text]
 
     def words(self, span: Span) -> str:
@@ -116,14 +118,20 @@ class Locator:
             return []
         return [Span(s, start, end) for s in ([named] if named in self._sources else self._sources)]
 
-    def _occurrences(self, text: str) -> Iterator[Span]:
-        if letters := _letters(text):
-            for source, words in self._texts.items():
-                yield from (Span(source, *span) for span in words.find(letters))
-        elif text.strip():  # only symbols or emoji
-            for source, content in self._sources.items():
-                matches = regex.finditer(regex.escape(text), content.text)
-                yield from (Span(source, *match.span()) for match in matches)
+    def _search(self, letters: str) -> list[Span]:
+        holders = [(name, text) for name, text in self._texts.items() if letters in text.letters]
+        spans = (Span(name, *span) for name, text in holders for span in text.find(letters))
+        return list(islice(spans, MOST_OCCURRENCES)) if holders else []
+
+    def _symbols(self, text: str) -> list[Span]:
+        """For text that has only symbols or emoji."""
+        sources = self._sources.items() if text.strip() else ()
+        spans = (
+            Span(n, *m.span())
+            for n, s in sources
+            for m in regex.finditer(regex.escape(text), s.text)
+        )
+        return list(islice(spans, MOST_OCCURRENCES))
 
     @cached_property
     def _texts(self) -> dict[str, _Text]:

@@ -44,6 +44,13 @@ def create_log(db: Database) -> None:
         CREATE INDEX events_by_command ON events (command, session);
         CREATE INDEX events_by_actor ON events (project, actor) WHERE actor != '';
 
+        CREATE TABLE attachments (
+            session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+            source TEXT NOT NULL,
+            content BLOB NOT NULL,
+            UNIQUE (session, source)
+        ) STRICT;
+
         -- The rest is derived from the log, in the same transaction.
         CREATE TABLE summaries (
             session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,

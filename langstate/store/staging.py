@@ -47,6 +47,11 @@ class Staging:
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM sessions").fetchone()[0])
 
+    def has(self, session_id: str) -> bool:
+        return bool(
+            self._db.execute("SELECT 1 FROM sessions WHERE id = ?", [session_id]).fetchone()
+        )
+
     def ids(self) -> list[str]:
         return [name for (name,) in self._db.execute("SELECT id FROM sessions ORDER BY rowid")]
 

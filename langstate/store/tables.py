@@ -13,6 +13,7 @@ from langstate.review.settings import Configured, Settings
 from langstate.review.sheet import SessionStatus, StatusFilter
 from langstate.review.summary import Summary, searchable
 from langstate.state import values
+from langstate.state.evidence import Attachment
 
 _decode = values.decoder(Event).decode
 _decode_plan = values.decoder(Plan).decode
@@ -115,8 +116,9 @@ class Tables:
         return self._run(f"SELECT seq, actor, time {_SETTINGS} ORDER BY seq", [project]).fetchall()
 
     def configure(self, project: int, stored: Configured, actor: str) -> None:
-        row = (project, f"settings-{uuid4().hex}", actor, now(), values.dumps(stored))
-        self._run("INSERT INTO events VALUES (NULL, ?, NULL, ?, ?, ?, ?)", row)
+        self.insert(
+            None, project, None, f"settings-{uuid4().hex}", actor, now(), values.dumps(stored)
+        )
 
     def summarized(self, project: int) -> int:
         return self._one("SELECT summarized FROM projects WHERE number = ?", project) or 0
@@ -129,12 +131,11 @@ class Tables:
 
     def add_run(self, project: int, run: str, actor: str, plan: Plan) -> None:
         if not self._one(f"SELECT 1 {_OF_PROJECT} AND command = ?", project, run):
-            row = (project, run, actor, now(), values.dumps(plan))
-            self._run("INSERT INTO events VALUES (NULL, ?, NULL, ?, ?, ?, ?)", row)
+            self.insert(None, project, None, run, actor, now(), values.dumps(plan))
 
     def runs(self, project: int) -> list[Run]:
         """Those that changed a session, oldest first."""
-        count = "SELECT count(session) FROM events WHERE command = ?"
+        count = f"SELECT count(session) FROM events WHERE command = ? AND project = {project:d}"
         rows = self._run(
             f"SELECT command, actor, time, body {_RUNS} ORDER BY seq",
             [project],
@@ -145,11 +146,11 @@ class Tables:
             if (n := self._one(count, run))
         ]
 
-    def touched_by(self, after: int, limit: int, command: str) -> list[int]:
-        sql = (
-            "SELECT session FROM events WHERE command = ? AND session > ? ORDER BY session LIMIT ?"
-        )
-        return self._all(sql, command, after, limit)
+    def touched_by(self, after: int, limit: int, project: int, command: str) -> list[int]:
+        sql = """
+            SELECT session FROM events WHERE command = ? AND session > ? AND project = ?
+            ORDER BY session LIMIT ?"""
+        return self._all(sql, command, after, project, limit)
 
     # Sessions
 
@@ -240,15 +241,47 @@ class Tables:
         )
         return found
 
+    def attach(self, session: int, attachments: Iterable[Attachment]) -> None:
+        for each in attachments:
+            row = (session, each.source, each.content)
+            self._run("INSERT OR IGNORE INTO attachments VALUES (?, ?, ?)", row)
+
+    def attachments(self, session: int, source: str | None = None) -> tuple[Attachment, ...]:
+        sql = """
+            SELECT source, content FROM attachments
+            WHERE session = ? AND source = coalesce(?, source) ORDER BY rowid"""
+        return tuple(Attachment(*row) for row in self._run(sql, [session, source]))
+
     # Events
+
+    def insert(self, seq: int | None, project: int, session: int | None, *rest: str) -> int:
+        """The rest is the command, actor, time and body. Without a number, it takes the next."""
+        row = (seq, project, session, *rest)
+        return self._run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+
+    def reserve(self, count: int) -> int:
+        """Keep that many sequence numbers free, and give the one before them."""
+        last = self._one("SELECT seq FROM sqlite_sequence WHERE name = 'events'") or 0
+        self._run("DELETE FROM sqlite_sequence WHERE name = 'events'")
+        self._run("INSERT INTO sqlite_sequence VALUES ('events', ?)", [last + count])
+        return int(last)
+
+    def first_seq(self, project: int) -> int:
+        first = "SELECT min(number) FROM sessions WHERE project = :project"
+        sql = f"SELECT min(seq) FROM events WHERE session = ({first})"
+        own = [seq for seq, *_ in self.project_events(project)[:1]]
+        return min(
+            filter(None, (*own, *self._run(sql, {"project": project}).fetchone())), default=0
+        )
+
+    def project_events(self, project: int) -> list[tuple[int, str, str, str, str]]:
+        sql = f"SELECT seq, command, actor, time, body {_OF_PROJECT} ORDER BY seq"
+        return self._run(sql, [project]).fetchall()
 
     def append(self, project: int, session: int, step: Step) -> Step:
         """Store the step, and give it its sequence number."""
-        body = values.dumps(step.event)
-        row = (project, session, step.command, step.actor, step.time, body)
-        step.seq = (
-            self._run("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
-        )
+        about = (step.command, step.actor, step.time, values.dumps(step.event))
+        step.seq = self.insert(None, project, session, *about)
         return step
 
     def steps(self, session: int) -> Iterator[Step]:

@@ -21,7 +21,9 @@ def example() -> None:
     st.subheader("What to import")
     st.markdown(
         "One record for each session: its source, and the values that extractors found in it. "
-        "An extractor's plain JSON output works too. You see a preview before anything is stored."
+        "An extractor's plain JSON works too, and so do spreadsheets and the output of Textract, "
+        "Azure, Document AI, LangExtract, OpenAI and Label Studio. "
+        "You see a preview before anything is stored."
     )
     st.code(_EXAMPLE, language="json")
 
@@ -33,12 +35,15 @@ def checked(
     mutator: str | None,
     format: str | None,
     schema: Schema | None,
+    columns: dict[str, str] | None,
 ) -> Import:
     """The checked import, kept between reruns for as long as the form stays the same."""
-    form = (identity, project, mutator, format, schema)
+    form = (identity, project, mutator, format, schema, columns)
     if st.session_state.get("check", (None,))[0] != form:
         forget()
-        job = frame.workspace().start_import(project, mutator=mutator, format=format, schema=schema)
+        job = frame.workspace().start_import(
+            project, mutator=mutator, format=format, schema=schema, columns=columns
+        )
         bar = st.progress(0.0, "Checking")
         try:
             job.check(given, lambda share: bar.progress(share, "Checking"))

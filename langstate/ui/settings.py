@@ -137,4 +137,5 @@ def earlier_version(project: Project, key: str) -> Changes | None:
         "rules": old.stored.rules,
         "locale": old.locale,
         "policy": old.plan,
+        "names": old.stored.names,
     }

@@ -16,6 +16,7 @@ class SourceView(Struct):
     id: str
     role: str | None
     runs: list[tuple[str, list[Owner]]]
+    pages: int  # if it is a PDF or an image
 
 
 def marked(sources: Mapping[str, Source], marks: Iterable[tuple[Span, Owner]]) -> list[SourceView]:
@@ -24,7 +25,9 @@ def marked(sources: Mapping[str, Source], marks: Iterable[tuple[Span, Owner]]) -
     for span, owner in marks:
         edges[span.source].setdefault(span.start, []).append((owner, 1))
         edges[span.source].setdefault(span.end, []).append((owner, -1))
-    return [SourceView(s.id, s.role, _runs(s.text, edges[s.id])) for s in sources.values()]
+    return [
+        SourceView(s.id, s.role, _runs(s.text, edges[s.id]), len(s.pages)) for s in sources.values()
+    ]
 
 
 def _runs(text: str, edges: dict[int, list[tuple[Owner, int]]]) -> list[tuple[str, list[Owner]]]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from langstate.errors import InvalidInput
 from langstate.reduction.plan import Plan
+from langstate.review.intake import check_path
 from langstate.review.settings import Configured, Settings
 from langstate.schema.documents import read_document
 from langstate.schema.schema import OpenAPIReader, Schema
@@ -31,6 +32,7 @@ class Changes(TypedDict, total=False):
     schema: SchemaSource | None
     rules: Iterable[str]
     locale: str | None
+    names: Mapping[str, str] | Iterable[str]  # or lines of "theirs = ours"
     policy: Any  # a policy, a Plan, a policy file or its content; None for explicit confirmation
 
 
@@ -61,6 +63,18 @@ def as_plan(source: Any) -> Plan:
         raise InvalidInput(f"{source}: {getattr(error, 'strerror', error)}") from None
 
 
+def as_names(given: Mapping[str, str] | Iterable[str]) -> dict[str, str]:
+    lines = [f"{old}={new}" for old, new in given.items()] if isinstance(given, Mapping) else given
+    names = {}
+    for line in filter(str.strip, lines):
+        old, _, new = map(str.strip, line.rpartition("="))
+        if not (old and new) or old.count("*") != new.count("*"):
+            raise InvalidInput(f"“{line}” should read like Items.*.Price = items.*.price")
+        check_path(new)
+        names[old] = new
+    return names
+
+
 class Change:
     def __init__(self, db: Database, project: int, changes: Changes) -> None:
         self._db, self._project = db, project
@@ -85,6 +99,8 @@ class Change:
             )
         if "policy" in changes:
             self._changes["plan"] = as_plan(changes["policy"])
+        if "names" in changes:
+            self._changes["names"] = as_names(changes["names"])
         if unknown := changes.keys() - Changes.__annotations__.keys():
             raise TypeError(f"there is no setting {unknown.pop()!r}")
 
@@ -101,6 +117,11 @@ class Change:
             self.store(tables, by)
         catch_up(self._db, self._project, progress)
 
+    def settings(self, tables: Tables) -> Settings:
+        """As they would be."""
+        stored = self._proposed(tables)
+        return Settings(stored) if stored else tables.settings(self._project)
+
     def store(self, tables: Tables, by: str) -> None:
         if stored := self._proposed(tables):
             tables.configure(self._project, stored, by)
@@ -108,7 +129,7 @@ class Change:
     def _proposed(self, tables: Tables) -> Configured | None:
         current = tables.settings(self._project).stored
         stored = replace(current, **self._changes)
-        if values.encode(stored) == values.encode(current):
+        if not self._changes or values.encode(stored) == values.encode(current):
             return None
         Settings(stored).verify()
         return stored

@@ -23,7 +23,8 @@ _PROJECTS = {
 def load_demo(workspace: Workspace) -> None:
     for name, (stem, rules) in _PROJECTS.items():
         workspace.project(name, create=True).configure(schema=_DATA / f"{stem}.yaml", rules=rules)
-        workspace.import_files(name, _DATA / f"{stem}.jsonl")
+        documents = _DATA / stem if (_DATA / stem).is_dir() else None
+        workspace.import_files(name, _DATA / f"{stem}.jsonl", sources=documents)
     for session in map(workspace.project(REGISTRATIONS).session, _FINISHED):
         if not any(field.decision for field in session.fields.values()):
             session.confirm_rest(reviewer="demo")

@@ -1,7 +1,7 @@
 """Export a project's sessions from one snapshot, as a stream."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
@@ -11,16 +11,21 @@ from msgspec import Raw
 
 from langstate.errors import InvalidInput
 from langstate.formats.writing import WRITERS
+from langstate.review.audit import audit_trail
 from langstate.review.history import provenance
 from langstate.review.log import Log
 from langstate.review.sheet import Sheet, StatusFilter
 from langstate.state import values
+from langstate.state.evidence import Source
 from langstate.store.database import Database
 from langstate.store.tables import Stored, Tables
+from langstate.workspace.archiving import archive_lines
 from langstate.workspace.journal import find_session
 from langstate.workspace.runs import catch_up
 
-Content: TypeAlias = Literal["nested", "flat", "interpretive", "graph"]
+Content: TypeAlias = Literal[
+    "nested", "flat", "interpretive", "graph", "audit", "evaluation", "archive"
+]
 
 _CHUNK = 1 << 16
 
@@ -55,6 +60,10 @@ class Export:
     ) -> Iterator[bytes]:
         if format not in WRITERS:
             raise InvalidInput(f"There is no format “{format}”. Choose from {', '.join(WRITERS)}.")
+        if (self.content == "archive" and format != "jsonl") or (
+            self.content not in ("nested", "flat") and format in ("csv", "xlsx")
+        ):
+            raise InvalidInput(f"The content “{self.content}” cannot be written as {format}.")
         return _chunked(WRITERS[format].write(self._records(progress)))
 
     def save(
@@ -64,21 +73,9 @@ class Export:
         progress: Callable[[float], None] | None = None,
     ) -> None:
         """Write a file. A failure leaves what was there before."""
-        target = Path(path).resolve()
-        if target == self.db.path.resolve():
+        if Path(path).resolve() == self.db.path.resolve():
             raise InvalidInput(f"{path} is the database itself. Export to another file.")
-        is_pipe = Path(path).exists() and not Path(path).is_file()
-        draft = Path(path) if is_pipe else target.with_name(f".{uuid4().hex}.part")
-        try:
-            with draft.open("wb") as file:
-                file.writelines(self.stream(format, progress))
-            if not is_pipe:
-                draft.replace(target)
-        except OSError as error:
-            raise InvalidInput(f"{path}: {error.strerror}") from None
-        finally:
-            if not is_pipe:
-                draft.unlink(missing_ok=True)
+        write_whole(Path(path), self.stream(format, progress))
 
     def _records(self, progress: Callable[[float], None] | None) -> Iterator[bytes]:
         self.written = 0
@@ -87,9 +84,15 @@ class Export:
         )  # or a session that new settings reopen would count as complete
         with self.db.reading() as tables:
             tallies = tables.tallies(self.project)
+            if self.content == "archive":
+                yield from archive_lines(tables, self.project)
+                self.written = sum(tallies.values())
+                return
             total = 1 if self._only else sum(tallies.values())
             for row in tables.stored(self.project, self.status, self._only, self.seen):
-                yield values.encode({"id": row.id, "status": row.status, **self._body(tables, row)})
+                if not (body := self._body(tables, row)):
+                    continue
+                yield values.encode({"id": row.id, "status": row.status, **body})
                 self.written += 1
                 if progress and self.written % 500 == 0:
                     progress(self.written / tallies.get(self.status, total))
@@ -101,11 +104,19 @@ class Export:
             return {"data": Raw(stored)}
         sheet = Sheet(Log(tables.steps(row.number)), tables.settings(self.project))
         body: dict[str, values.Value] = {"data": Raw(stored)} if stored else self._state(sheet)
-        if self.decisions:
+        if body and self.decisions:
             body["decisions"] = {field.path: provenance(field) for field in sheet.decided}
         return body
 
     def _state(self, sheet: Sheet) -> dict[str, values.Value]:
+        if self.content == "audit":
+            return {"audit": list(audit_trail(sheet))}
+        if self.content == "evaluation":  # a policy's word is no gold
+            confirmed = sheet.status == "complete" and all(
+                f.status == "confirmed" for f in sheet.decided
+            )
+            sources = [Source(s.text, s.id, s.role) for s in sheet.log.sources.values()]
+            return {"sources": sources, "gold": sheet.data} if confirmed else {}
         from langstate.review import states  # networkx is slow to load
 
         if self.content == "graph":
@@ -117,6 +128,22 @@ class Export:
                 if f.key in sheet.log.claims
             }
         }
+
+
+def write_whole(path: Path, parts: Iterable[bytes]) -> None:
+    """Replace a file only once its new content is all there."""
+    is_pipe = path.exists() and not path.is_file()
+    draft = path if is_pipe else path.resolve().with_name(f".{uuid4().hex}.part")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(parts)
+        if not is_pipe:
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise InvalidInput(f"{path}: {error.strerror}") from None
+    finally:
+        if not is_pipe:
+            draft.unlink(missing_ok=True)
 
 
 def _chunked(parts: Iterator[bytes]) -> Iterator[bytes]:

@@ -5,21 +5,25 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
+from msgspec.structs import replace
+
 from langstate.errors import BadRecords, InvalidInput
 from langstate.formats.inputs import Input
 from langstate.formats.reading import Reader, Reading
-from langstate.review.events import MACHINE, Step
+from langstate.review.annotations import adopt
+from langstate.review.events import MACHINE, Decided, Step
 from langstate.review.intake import Intake, check_fits
 from langstate.review.log import Log
 from langstate.review.reducing import Reduction
+from langstate.review.renaming import renamed
 from langstate.review.sheet import Sheet
 from langstate.review.summary import Summary, search_text, summarize
-from langstate.schema.schema import Schema
 from langstate.state.evidence import Record
 from langstate.store.database import Database
 from langstate.store.staging import Staged, Staging
 from langstate.store.tables import Tables, now
-from langstate.workspace.configuring import Change
+from langstate.workspace.archiving import Restoration, is_archive, refuse_taken
+from langstate.workspace.configuring import Change, Changes, as_names
 from langstate.workspace.effect import Effect
 from langstate.workspace.runs import RunReport, catch_up, new_run
 from langstate.workspace.sweeping import OnProgress
@@ -39,7 +43,9 @@ class ImportReport:
     merged: int = 0  # records that share their id with an earlier one in the same import
     bad: int = 0
     problems: list[str] = field(default_factory=list)  # the first hundred
+    notes: dict[str, None] = field(default_factory=dict)  # annotations that were not taken
     ignored: set[str] = field(default_factory=set)  # keys that were not read
+    unmatched: list[str] = field(default_factory=list)  # sources for which there is no session
     sample: list[Record] = field(default_factory=list)
     run: RunReport = field(default_factory=lambda: RunReport(new_run()))  # of the project's policy
 
@@ -63,10 +69,17 @@ class _Addition(NamedTuple):
 
 
 class Import:
-    """`schema` becomes the project's when the import is committed."""
+    """`changes` of the project's settings are made when the import is committed."""
 
-    def __init__(self, db: Database, project: str, reader: Reader, schema: Schema | None) -> None:
-        self._db, self.project, self.reader, self.schema = db, project, reader, schema
+    def __init__(self, db: Database, project: str, reader: Reader, changes: Changes) -> None:
+        self._db, self.project, self.reader, self._changes = db, project, reader, changes
+        with db.reading() as tables:
+            number = tables.project(project) or 0
+            if "names" in changes:  # they add to those that the project remembers
+                changes["names"] = tables.settings(number).stored.names | as_names(changes["names"])
+            self._change = Change(db, number, changes)
+            self._settings = self._change.settings(tables)
+        self._archive: Restoration | None = None
         self._staging = Staging()
         self._command = uuid4().hex
         self.report = ImportReport(ignored=reader.ignored)
@@ -80,8 +93,24 @@ class Import:
     def close(self) -> None:
         self._staging.close()
 
-    def check(self, inputs: Sequence[Input], progress: OnProgress | None = None) -> ImportReport:
-        """Read everything, and report what committing it would do. Nothing is stored yet."""
+    def check(
+        self,
+        inputs: Sequence[Input],
+        progress: OnProgress | None = None,
+        sources: Sequence[Input] = (),
+    ) -> ImportReport:
+        """Read everything, and report what committing it would do. Nothing is stored yet.
+
+        Each of `sources` goes to the session that has its stem for an id, if there is one.
+        """
+        if archives := list(filter(is_archive, inputs)):
+            if len(inputs) > 1:
+                raise InvalidInput(f"{archives[0].name} is an archive: import it by itself.")
+            with self._db.reading() as tables:
+                refuse_taken(tables, self.project)
+            self._archive = Restoration(archives[0])
+            self.report.new = self._archive.sessions
+            return self.report
 
         def readings() -> Iterator[Reading]:
             total, done = sum(source.size for source in inputs) or 1, 0
@@ -91,6 +120,13 @@ class Import:
                     if progress and number % 500 == 0:
                         progress(min((done + reading.position) / total, 1))
                 done += source.size
+            for source in sources:
+                with self._db.reading() as tables:
+                    known = tables.session(tables.project(self.project) or 0, source.stem or "")
+                if known or self._staging.has(source.stem or ""):
+                    yield from self.reader.read(source)
+                else:
+                    self.report.unmatched.append(source.name)
 
         return self._check(readings())
 
@@ -105,20 +141,18 @@ class Import:
         """What the schema would do to the sessions that the project already has."""
         with self._db.reading() as tables:
             project = tables.project(self.project)
-        return (
-            Change(self._db, project, {"schema": self.schema}).preview()
-            if project and self.schema
-            else None
-        )
+        return self._change.preview() if project and "schema" in self._changes else None
 
     def commit(self, *, skip_bad: bool = False, progress: OnProgress | None = None) -> ImportReport:
         """Store what was checked. After a crash, the same import finishes the job."""
         if self.report.bad and not skip_bad:
             raise BadRecords(self.report.problems, self.report.bad)
+        if self._archive:
+            self._archive.commit(self._db, self.project, progress)
+            return self.report
         with self._db.writing() as tables:
             project = tables.add_project(self.project)
-            if self.schema:
-                Change(self._db, project, {"schema": self.schema}).store(tables, MACHINE)
+            Change(self._db, project, self._changes).store(tables, MACHINE)
             if (plan := tables.settings(project).plan).active:
                 tables.add_run(project, self.report.run.id, MACHINE, plan)
         catch_up(self._db, project)
@@ -133,7 +167,7 @@ class Import:
                     head = tables.last_seq(tables.session(project, change.session_id))
                     if (head, version) != (change.head, change.summary.settings):
                         change = self._addition(tables, project, group)
-                    self._store(tables, project, change)
+                    self._store(tables, project, change, group)
             done += len(batch)
             if progress:
                 progress(done / total)
@@ -147,13 +181,14 @@ class Import:
                 try:
                     if isinstance(record, InvalidInput):
                         raise record
+                    record = renamed(record, self._settings.stored.names)
                     check_fits(empty, record)
                 except InvalidInput as error:
                     self._note(where, error)
                     continue
                 self._staging.add(where, record, bool(tables.session(project, record.id)))
                 if len(report.sample) < _SAMPLE:
-                    report.sample.append(record)
+                    report.sample.append(replace(record, attachments=()))
             for group in self._staging.sessions(merging_only=True):
                 log, stored = self._merged(tables, project, group, self._drop)
                 report.merged += len(group) - 1
@@ -172,11 +207,13 @@ class Import:
         """The session's log with the records added, and how many of its steps are stored."""
         number = tables.session(project, group[0].record.id)
         log = Log(tables.steps(number) if number else ())
-        stored, intake = len(log.steps), Intake(log, self.schema or tables.settings(project).schema)
+        stored, intake = len(log.steps), Intake(log, self._settings.schema)
         for staged in group:
             try:
                 if event := intake.receive(staged.record):
                     log.apply(Step(log.head + 1, self._command, MACHINE, now(), event))
+                for note in adopt(log, self._settings, staged.record, now()):
+                    self.report.notes[f"{staged.where}, {note}"] = None
             except InvalidInput as error:
                 on_bad(staged, error)
         return log, stored
@@ -194,13 +231,16 @@ class Import:
             session_id, head, log.steps[stored:], summary, search_text(session_id, log)
         )
 
-    def _store(self, tables: Tables, project: int, change: _Addition) -> None:
+    def _store(self, tables: Tables, project: int, change: _Addition, group: list[Staged]) -> None:
         if not change.steps:
             return
         known = change.head and tables.session(project, change.session_id)
         session = known or tables.add_session(project, change.session_id)
         for step in change.steps:
+            if isinstance(step.event, Decided):  # its author saw all before it, now renumbered
+                step.event = replace(step.event, seen=tables.last_seq(session))
             tables.append(project, session, step)
+        tables.attach(session, (each for staged in group for each in staged.record.attachments))
         tables.summarize(project, session, change.summary, change.text)
 
     def _drop(self, staged: Staged, error: InvalidInput) -> None:
@@ -225,6 +265,7 @@ def _batches(groups: Iterable[list[Staged]]) -> Iterator[list[list[Staged]]]:
         batch.append(group)
         for staged in group:
             text = sum(len(source.text) for source in staged.record.sources)
+            text += sum(len(each.content) for each in staged.record.attachments) // 10
             size += len(staged.record.evidence) + 10 + text // 500
         if size >= _BATCH:
             yield batch

@@ -13,7 +13,7 @@ from uuid import uuid4
 from msgspec.structs import replace
 
 from langstate import limits
-from langstate.errors import InvalidInput
+from langstate.errors import InvalidInput, NotFound
 from langstate.formats.gold import read_gold
 from langstate.reduction.plan import AnyPolicy
 from langstate.review import undo
@@ -30,7 +30,7 @@ from langstate.store.tables import Listed, Run, Tables
 from langstate.workspace.configuring import Change, Changes, Version
 from langstate.workspace.effect import Effect, effect_of
 from langstate.workspace.exporting import Content, Export
-from langstate.workspace.journal import Journal
+from langstate.workspace.journal import Journal, find_session
 from langstate.workspace.runs import RunReport, once, run_policy, take_back
 from langstate.workspace.session import Session
 from langstate.workspace.sweeping import OnProgress
@@ -155,6 +155,13 @@ class Project:
         """The session as it stands now."""
         with self._db.reading() as tables:
             return Journal(tables, self._number, session_id).sheet
+
+    def attachment(self, session_id: str, source: str) -> bytes:
+        """The bytes of a source that is a PDF or an image."""
+        with self._db.reading() as tables:
+            for found in tables.attachments(find_session(tables, self._number, session_id), source):
+                return found.content
+        raise NotFound(f"The session has no document “{source}”.")
 
     def next_session(self, after: str | None = None) -> str | None:
         """The id of the next open session, coming round to the start."""

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
-from uuid import uuid4
+from uuid import NAMESPACE_OID, uuid4, uuid5
 
 from langstate.errors import NotFound
 from langstate.reduction.plan import AnyPolicy, Plan
@@ -75,7 +75,7 @@ def take_back(db: Database, project: int, run_id: str, progress: OnProgress | No
             raise NotFound(
                 f"There is no run “{run_id}” that has accepted anything in this project."
             )
-    select = partial(Tables.touched_by, command=run_id)
+    select = partial(Tables.touched_by, project=project, command=run_id)
     sweep(db, project, select, lambda _: Undone(run_id), f"undo-{run_id}", progress)
 
 
@@ -85,7 +85,9 @@ def catch_up(db: Database, project: int, progress: OnProgress | None = None) -> 
         settings = tables.settings(project)
         if tables.summarized(project) >= settings.version:
             return
-    run_id, active = f"run-v{settings.version}", settings.plan.active
+        made = tables.versions(project)[-1][2]
+    # The same id after a crash, so that it stays one run.
+    run_id, active = f"run-{uuid5(NAMESPACE_OID, made).hex[:10]}", settings.plan.active
     if active:
         with db.writing() as tables:
             tables.add_run(project, run_id, "", settings.plan)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypedDict, Unpack
 
 from langstate import limits, locations
 from langstate.errors import InvalidInput, NotFound, StorageError
@@ -11,10 +11,18 @@ from langstate.formats import inputs
 from langstate.formats.reading import Reader
 from langstate.state import values
 from langstate.store.database import Database
-from langstate.workspace.configuring import SchemaSource, as_schema
+from langstate.workspace.configuring import Changes, SchemaSource, as_schema
 from langstate.workspace.importing import Import, ImportReport
 from langstate.workspace.project import Project
 from langstate.workspace.runs import catch_up
+
+
+class ImportOptions(TypedDict, total=False):
+    format: str | None
+    mutator: str | None
+    schema: SchemaSource | None
+    names: Mapping[str, str] | Iterable[str] | None
+    columns: Mapping[str, str] | None
 
 
 class Workspace:
@@ -53,29 +61,30 @@ class Workspace:
                 raise NotFound(f"There is no project “{name}”. The projects are: {known}.")
         return Project(self._db, number, name)
 
-    def start_import(
-        self,
-        project: str,
-        *,
-        format: str | None = None,
-        mutator: str | None = None,
-        schema: SchemaSource | None = None,
-    ) -> Import:
+    def start_import(self, project: str, **options: Unpack[ImportOptions]) -> Import:
         """An import in two steps, `check` and `commit`, for showing a preview between them."""
-        return Import(self._db, _checked(project), Reader(format, mutator), as_schema(schema))
+        if unknown := options.keys() - ImportOptions.__annotations__.keys():
+            raise TypeError(f"an import has no option {unknown.pop()!r}")
+        reader = Reader(options.get("format"), options.get("mutator"), options.get("columns"))
+        changes: Changes = {}
+        if schema := as_schema(options.get("schema")):
+            changes["schema"] = schema
+        if names := options.get("names"):
+            changes["names"] = names
+        return Import(self._db, _checked(project), reader, changes)
 
     def import_files(
         self,
         project: str,
         *files: str | os.PathLike[str],
-        format: str | None = None,
-        mutator: str | None = None,
-        schema: SchemaSource | None = None,
+        sources: str | os.PathLike[str] | None = None,
         skip_bad: bool = False,
+        **options: Unpack[ImportOptions],
     ) -> ImportReport:
         """Import files and folders, creating the project if it is new."""
-        with self.start_import(project, format=format, mutator=mutator, schema=schema) as job:
-            job.check(inputs.from_paths(map(Path, files)))
+        documents = inputs.from_paths([Path(sources)] if sources else [], inputs.SOURCE_SUFFIXES)
+        with self.start_import(project, **options) as job:
+            job.check(inputs.from_paths(map(Path, files)), sources=documents)
             return job.commit(skip_bad=skip_bad)
 
     def import_records(
@@ -83,13 +92,11 @@ class Workspace:
         project: str,
         records: Iterable[Mapping[str, Any]],
         *,
-        format: str | None = None,
-        mutator: str | None = None,
-        schema: SchemaSource | None = None,
         skip_bad: bool = False,
+        **options: Unpack[ImportOptions],
     ) -> ImportReport:
         """Import dictionaries that have the shape of a file's records."""
-        with self.start_import(project, format=format, mutator=mutator, schema=schema) as job:
+        with self.start_import(project, **options) as job:
             job.check_records([records] if isinstance(records, Mapping) else records)
             return job.commit(skip_bad=skip_bad)
 

@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+from urllib.request import ProxyHandler, Request, build_opener
 
 from langstate import Workspace
 from tests.benchmarks.measuring import PAUSE_MS, list_load_ms, log, new_page, peak_mb, timed
@@ -83,7 +84,7 @@ def measure_browser(browser, server, samples):
 
 def measure_saves(server, records, samples):
     """One decision in each of the last sessions, which nothing has opened yet."""
-    saves = []
+    saves, opener = [], build_opener(ProxyHandler({}))  # the client that the peer is timed with
     for index in range(records - samples, records):
         session = make_session(index)
         value = json.dumps(session["evidence"][0]["value"])
@@ -94,10 +95,14 @@ def measure_saves(server, records, samples):
             "session": session["id"],
             "command": decide,
         }
+        body, headers = (
+            json.dumps({"commands": [envelope]}).encode(),
+            {"content-type": "application/json"},
+        )
         start = time.perf_counter()
-        reply = server.http.post("/api/v1/commands", json={"commands": [envelope]})
+        reply = opener.open(Request(f"{server.url}/api/v1/commands", body, headers)).read()
         saves.append(time.perf_counter() - start)
-        assert "error" not in reply.json()["outcomes"][0]
+        assert "error" not in json.loads(reply)["outcomes"][0]
     return 1000 * statistics.median(saves)
 
 

@@ -1,12 +1,12 @@
 """The review desk: one component, in plain JavaScript modules that talk to the HTTP API."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from langstate.views.report import vis_folder
 from langstate.workspace import Project, Workspace
 
 _STATIC = Path(__file__).parent / "static"
@@ -19,10 +19,8 @@ export default ({ parentElement, data }) => {
 
 
 def routes() -> list[Mount]:
-    pyvis = find_spec("pyvis")
-    assert pyvis and pyvis.origin
     return [
-        Mount("/desk/vis", StaticFiles(directory=Path(pyvis.origin).parent / "lib" / "vis-9.1.2")),
+        Mount("/desk/vis", StaticFiles(directory=vis_folder())),
         Mount("/desk", StaticFiles(directory=_STATIC)),
     ]
 

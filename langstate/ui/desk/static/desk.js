@@ -9,6 +9,7 @@ import { NO_ANSWER } from "./http.js";
 import { focusOn, onClick, onKey, run } from "./keys.js";
 import { learn, model, openProject, place, refresh } from "./model.js";
 import { mount as mountOutbox, outbox } from "./outbox.js";
+import { drawPages, viewer } from "./pages.js";
 import { drawSource, isShort, markSource, revealMark, pane as source } from "./source.js";
 
 const LEGEND = {
@@ -38,7 +39,7 @@ const legend = Object.entries(LEGEND).map(([name, sign]) =>
 const panes = h(
   "div.panes",
   null,
-  panel("Source", h("small", null, "Select text to use it as the value"), source, question),
+  panel("Source", h("small", null, "Select text to use it as the value"), viewer, source, question),
   panel("Fields", filter, fields),
   panel("Graph", [button("fit", "Fit"), expand], graph, h("small.legend", null, legend)),
 );
@@ -59,6 +60,10 @@ function draw() {
   drawBars();
   if (!view) return redraw(blank, [model.message], nothing);
   panes.classList.toggle("sourceless", !view.sources.length);
+  panes.classList.toggle(
+    "paged",
+    view.sources.some((each) => each.pages),
+  );
   panes.classList.toggle("wide", model.wide);
   redraw(filter, model.undecidedOnly, () =>
     button("filter", model.undecidedOnly ? "Show all" : "Only undecided"),
@@ -68,6 +73,7 @@ function draw() {
   redraw(question, view.question, () => [h("small", null, "Next question"), view.question]);
   drawFields();
   drawSource();
+  source.hidden = drawPages();
   const address = `?${new URLSearchParams(place())}`;
   if (location.search !== address) history.replaceState(history.state, "", address);
   if (isShort()) markSource();

@@ -164,6 +164,11 @@ export async function canonical() {
       null,
       h("button.primary", { type: "button", onclick: copy, autofocus: true }, "Copy"),
       h("a.outlined", { href: `/api/v1/export?${query}`, download: "" }, "Download"),
+      h(
+        "a.outlined",
+        { href: `/api/v1/report?${new URLSearchParams(place())}`, download: "" },
+        "Report",
+      ),
     ),
   );
 }

@@ -15,6 +15,7 @@ let boxes = []; // the sections and rows, which are hidden when none of their fi
 let layout = null;
 let revealed = null;
 let roomy = null;
+let drawn = {};
 const sizes = new ResizeObserver(() => makeRoom());
 
 const runsOf = (items, keyOf) =>
@@ -102,22 +103,24 @@ export function drawFields() {
     if (wanted !== layout?.wanted) arrange();
     layout = { view, showMissing, wanted, checks: new Map(view.checks.map((c) => [c.id, c])) };
   }
-  const listed = new Set();
-  for (const field of model.fields) {
-    const table = inTable(field);
-    if (isListed(field) || (table && !model.undecidedOnly && isShown(field.column)))
-      listed.add(field.key);
-    drawField(
-      slots.get(field.key),
-      field,
-      table,
-      listed.has(field.key) || (table && isShown(field.column)),
-    );
-  }
-  for (const each of boxes) {
-    const hidden = !each.keys.some((key) => listed.has(key));
+  // With hundreds of fields, only those that have changed are looked at.
+  const isNew = drawn.layout !== layout || drawn.undecidedOnly !== model.undecidedOnly;
+  const touched = new Set();
+  model.fields.forEach((field, at) => {
+    const hadOrHasFocus = field.key === model.focus || field.key === drawn.focus;
+    if (!isNew && field === drawn.fields[at] && !hadOrHasFocus) return;
+    const [slot, table] = [slots.get(field.key), inTable(field)];
+    const inColumn = table && isShown(field.column);
+    const listed = isListed(field) || (inColumn && !model.undecidedOnly);
+    if (isNew || slot.listed !== listed) touched.add(field.key);
+    slot.listed = listed;
+    drawField(slot, field, table, listed || inColumn);
+  });
+  for (const each of touched.size ? boxes : []) {
+    const hidden = !each.keys.some((key) => slots.get(key).listed);
     if (each.hidden !== hidden) each.hidden = hidden;
   }
+  drawn = { layout, fields: model.fields, focus: model.focus, undecidedOnly: model.undecidedOnly };
   placeEditor(slots.get(model.focus)?.lastChild);
 }
 

@@ -5,6 +5,7 @@ import * as ask from "./dialogs.js";
 import { hasUnsavedText, openEditor } from "./editor.js";
 import { fit, foldFocused } from "./graph.js";
 import { model } from "./model.js";
+import * as pages from "./pages.js";
 import * as rows from "./rows.js";
 
 const DOUBLE_TAP_MS = 400;
@@ -54,6 +55,10 @@ const ACTIONS = {
   json: [["c"], "The canonical JSON", ask.canonical],
   filter: [["v"], "All fields, or only the undecided", toggle("undecidedOnly")],
   missing: [["o"], "Show or hide fields without a candidate", toggle("showMissing")],
+  pageBack: [["["], "The document's page before", () => pages.turn(-1)],
+  pageOn: [["]"], "Its next page", () => pages.turn(1)],
+  zoom: [["="], "Zoom the page", pages.zoom],
+  flip: [["y"], "The page, or its text", pages.flip],
   wide: [["g"], "The graph at full width", toggle("wide")],
   fit: [["f"], "Fit the graph", fit],
   fold: [["z"], "Fold or unfold the field's group in the graph", foldFocused],

@@ -1,0 +1,44 @@
+"""The pages of a session's PDFs and images, and where a field stands on them."""
+
+from fastapi import APIRouter, Response
+
+from langstate.api.context import Open, reply
+from langstate.errors import NotFound
+from langstate.formats import documents
+from langstate.state.locating import Locator
+
+router = APIRouter(prefix="/desk")
+
+_MOST_SPANS = 30
+
+
+@router.get("/page")
+def page(workspace: Open, project: str, session: str, source: str, number: int) -> Response:
+    chosen = workspace.project(project)
+    content, found = chosen.attachment(session, source), chosen.sheet(session).log.sources[source]
+    headers = {"cache-control": "no-store"}  # so that a deleted session leaves no copy
+    return Response(
+        documents.picture(found, content, number), media_type="image/jpeg", headers=headers
+    )
+
+
+@router.get("/boxes")
+def boxes(workspace: Open, project: str, session: str, source: str, field: str) -> Response:
+    """The extractors' own boxes, best candidate first; else those of its words in a PDF's text."""
+    chosen = workspace.project(project)
+    sheet = chosen.sheet(session)
+    if not (document := sheet.log.sources.get(source)):
+        raise NotFound(f"The session has no source “{source}”.")
+    shown = sheet.field(field)
+    claims = [claim for candidate in shown.candidates for claim in candidate.evidence.values()]
+    others = {s.id for s in sheet.log.sources.values() if s.media} - {source}
+    given = [claim.box for claim in claims if claim.box and claim.message_id not in others]
+    if given or not (document.media == documents.PDF and document.text):
+        return reply(given)
+    locator = Locator({source: document})
+    spans = {
+        (s.start, s.end): None for claim in claims for s in locator.locate(claim, shown.readings)
+    }
+    return reply(
+        documents.boxes(document, chosen.attachment(session, source), list(spans)[:_MOST_SPANS])
+    )
