@@ -2,4 +2,13 @@
 
 from types import ModuleType
 
-SERVICES: dict[str, ModuleType] = {}
+from langstate.formats.services import azure, documentai, labelstudio, langextract, openai, textract
+
+SERVICES: dict[str, ModuleType] = {
+    "textract": textract,
+    "azure": azure,
+    "documentai": documentai,
+    "langextract": langextract,
+    "openai": openai,
+    "labelstudio": labelstudio,
+}
