@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from langstate.formats.sheets import csv_export, xlsx_export
+
 
 def _json_lines(records: Iterable[bytes]) -> Iterator[bytes]:
     return (record + b"\n" for record in records)
@@ -26,4 +28,10 @@ class Writer(NamedTuple):
 WRITERS = {
     "jsonl": Writer("JSON Lines", "application/jsonl", _json_lines),
     "json": Writer("JSON", "application/json", _json_array),
+    "csv": Writer("CSV", "text/csv", csv_export.write),
+    "xlsx": Writer(
+        "Excel",
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        xlsx_export.write,
+    ),
 }

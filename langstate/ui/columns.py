@@ -1,4 +1,96 @@
+"""The Import page's view of a spreadsheet's columns, where the user corrects their roles."""
+
+import io
+import zlib
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import streamlit as st
+
+from langstate.errors import InvalidInput
+from langstate.formats import sheets
 from langstate.formats.inputs import Input
+from langstate.formats.sheets import roles
+from langstate.ui import text
+
+_SHOWN = 100  # columns; more boxes than this make the page slow
+_FILES = 20  # further files are likely to repeat the columns of these
+_TITLES = {
+    "id": "Session id",
+    "text": "Source text",
+    "path": "Candidate's field",
+    "value": "Candidate's value",
+    "confidence": "Row's confidence",
+    "inference": "Row's reason",
+    "mutator": "Extractor",
+    "ignore": "Not imported",
+}
+
+
+class _Column(NamedTuple):
+    name: str
+    role: str
+    sample: str
+
+
 def column_editor(given: Sequence[Input]) -> dict[str, str] | None:
-    return None
+    """The roles that the user has changed, by header, or None if no input is a spreadsheet."""
+    tables = [source for source in given if source.is_one_of(sheets.SUFFIXES)]
+    if not tables:
+        return None
+    columns: dict[str, _Column] = {}
+    for source in tables[:_FILES]:
+        # The preview says why a file cannot be read.
+        with suppress(InvalidInput, OSError, EOFError, zlib.error), source.open() as file:
+            for column in _columns(file.read(), source.name):
+                columns.setdefault(column.name, column)
+    if not columns:
+        return {}
+    shown = list(columns.values())[:_SHOWN]
+    st.subheader("Columns")
+    st.caption("Choose what each column holds, or type the path of its field.")
+    with st.container(height=340 if len(shown) > 6 else "content", border=True, gap="xsmall"):
+        chosen = {c.name: _choice(n, c, shown) for n, c in enumerate(shown, 1)}
+    if len(columns) > _SHOWN:
+        st.caption(f"The other {len(columns) - _SHOWN:,} are read as their headers say.")
+    return {name: role for name, role in chosen.items() if role != columns[name].role}
+
+
+@st.cache_data(max_entries=_FILES, show_spinner=False)
+def _columns(content: bytes, name: str) -> list[_Column]:
+    table = sheets.read_table(io.BytesIO(content), name)
+    guessed = roles.guess(table.names)
+
+    def sample(column: int) -> str:
+        cells = (str(row.cells[column]) for row in table.sample if column < len(row.cells))
+        return " · ".join([cell[:40] for cell in dict.fromkeys(cells) if cell.strip()][:3])
+
+    return [_Column(head, guessed[head], sample(n)) for n, head in enumerate(table.names) if head]
+
+
+def _choice(number: int, column: _Column, shown: list[_Column]) -> str:
+    left, right = st.columns(2, vertical_alignment="center")
+    with left:
+        text.html(
+            '<div style="overflow: hidden; white-space: nowrap; text-overflow: ellipsis">'
+            '<b>{name}</b> <span style="opacity: 0.7">{sample}</span></div>',
+            name=column.name,
+            sample=column.sample,
+        )
+    own = column.role if column.role.startswith(roles.FIELD) else roles.FIELD + column.name
+    scores = [roles.CONFIDENCE + other.name for other in shown if other is not column]
+    return right.selectbox(
+        f"Column {number}",
+        list(dict.fromkeys([column.role, own, *roles.KEYWORDS, *scores])),
+        format_func=_title,
+        accept_new_options=True,
+        label_visibility="collapsed",
+        key=f"column-{column.name}-{column.role}",
+    )
+
+
+def _title(role: str) -> str:
+    if role.startswith(roles.CONFIDENCE):
+        return f"Confidence of {role.removeprefix(roles.CONFIDENCE)}"
+    return _TITLES.get(role) or f"Field {role.removeprefix(roles.FIELD)}"

@@ -1,0 +1,79 @@
+"""Hold an export on disk until all its columns are known."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from langstate.errors import InvalidInput
+from langstate.formats.sheets import roles
+from langstate.state import paths, values
+from langstate.state.values import Value
+
+
+class Session(NamedTuple):
+    id: str
+    status: str
+    cells: dict[str, Value]  # by path
+
+
+class Spool(NamedTuple):
+    paths: list[str]
+    sessions: Iterator[Session]
+
+    @property
+    def header(self) -> list[str]:
+        """A path that an import would misread, or that Excel would run, is marked as a field."""
+        guessed = roles.guess(["id", roles.STATUS, *self.paths])
+        marked = (
+            path
+            if guessed.get(path) == roles.FIELD + path and re.match(r"\w", path)
+            else roles.FIELD + path
+            for path in self.paths
+        )
+        return ["id", roles.STATUS, *marked]
+
+
+@contextmanager
+def spooled(records: Iterable[bytes]) -> Iterator[Spool]:
+    seen: dict[str, object] = {}
+    with tempfile.TemporaryFile() as file:
+        for record in map(values.loads, records):
+            if "data" not in record or "decisions" in record:
+                raise InvalidInput(
+                    "A spreadsheet holds only the decided values. "
+                    "Export candidates, graphs and decisions as JSON or JSON Lines."
+                )
+            cells = _cells(record["data"])
+            seen |= cells
+            file.write(values.encode([record["id"], record["status"], cells]) + b"\n")
+        file.seek(0)
+        yield Spool(_ordered(seen), (Session(*values.loads(line)) for line in file))
+
+
+def _cells(data: dict[str, Value]) -> dict[str, Value]:
+    leaves = paths.flatten(data)
+    is_flat = (
+        any("." in key or "\\" in key for key in data)
+        and all(map(roles.is_path, data))
+        and not paths.clashing(data)
+    )
+    if not is_flat:
+        return leaves
+    cells = {}
+    for path, value in leaves.items():
+        key, *below = paths.split(path)
+        cells[paths.join([*paths.split(str(key)), *below])] = value
+    return cells
+
+
+def _ordered(found: Iterable[str]) -> list[str]:
+    """As first seen, but with the fields of one object or list side by side."""
+    ranks: dict[str, int] = {}
+
+    def place(path: str) -> list[int]:
+        steps = zip(paths.lineage(path), paths.split(path), strict=True)
+        return [s if isinstance(s, int) else ranks.setdefault(p, len(ranks)) for p, s in steps]
+
+    return sorted(found, key=place)
