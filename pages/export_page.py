@@ -38,8 +38,12 @@ with form:
     )
     seen = st.checkbox("Only sessions that a person has worked on")
     decisions = st.checkbox("Add who or what decided each field")
-    tabular = content in ("nested", "flat")
-    formats = ["jsonl"] if content == "archive" else [f for f in WRITERS if tabular or "json" in f]
+    tabular = content in ("nested", "flat") and not decisions
+    formats = (
+        ["jsonl"]
+        if content == "archive"
+        else [f for f in WRITERS if tabular or not WRITERS[f].tabular]
+    )
     format = st.segmented_control(
         "Format", formats, default="jsonl", required=True, format_func=lambda f: WRITERS[f].title
     )

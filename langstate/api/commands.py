@@ -1,5 +1,6 @@
 """Take a batch of commands from an outbox."""
 
+import logging
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -8,7 +9,7 @@ from msgspec import Struct
 from pydantic import BaseModel, Field
 
 from langstate.api.context import Open, reply
-from langstate.errors import Ambiguous, Conflict, InvalidInput, NotFound
+from langstate.errors import Ambiguous, Conflict, InvalidInput, NotFound, StorageError
 from langstate.locations import local_user
 from langstate.review import commands, history, rows
 from langstate.review.sheet import Sheet
@@ -80,6 +81,11 @@ def run_commands(workspace: Open, batch: Batch) -> Response:
             left[project.name] = project.progress().open
         except NotFound as error:
             outcome.error = str(error)
+        except StorageError:
+            raise  # the outbox keeps all of them, and tries again
+        except Exception:  # one command must not hold up the rest of an outbox for ever
+            logging.getLogger(__name__).exception("A command failed")
+            outcome.error = "The server failed on this step."
         outcomes.append(outcome)
     views = [desk_view(*place, sheet, local_user()) for place, sheet in sheets.items()]
     return reply({"outcomes": outcomes, "views": views, "left": left})

@@ -36,20 +36,20 @@ def extract(
         read_schema(schema, root),
     )
     with open_workspace(context, db, create=bool(files)) as workspace:
-        sessions = None
+        sessions, unread = None, []
         if files or read:
             with workspace.start_import(project, schema=read) as job:
                 job.check(found)
-                job.commit()
+                unread = job.commit(skip_bad=True).problems
                 sessions = job.sessions() if files else None
         with progress_bar("Extracting") as progress:
             report = workspace.project(project).extract(
                 chosen, sessions, concurrency=concurrency, progress=progress
             )
     typer.echo(report)
-    for problem in report.problems:
+    for problem in (*unread, *report.problems):
         say(problem)
-    if report.failed:
+    if report.failed or unread:
         raise ExtractionError("Some readings failed. Run the command again to retry only those.")
 
 

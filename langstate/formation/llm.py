@@ -40,7 +40,7 @@ class BaseLLMClient(ABC):
 
     async def reply(self, prompt: str) -> Reply:
         """The same, with the model and its token use where the client knows them."""
-        return Reply(await self.generate(prompt))
+        return Reply(await self.generate(prompt) or "")
 
 
 class LLMMutator(BaseMutator):
@@ -113,15 +113,19 @@ def _items(answer: str) -> list[values.Value] | None:
     bracketed = (answer[answer.find(a) : answer.rfind(b) + 1] for a, b in ("[]", "{}"))
     for text in (answer, *fenced, *bracketed):
         with suppress(InvalidInput):
-            match value := values.loads(text):
-                case list():
-                    return list(value)
-                case {"path": _}:
-                    return [value]
-                case dict() if (
-                    len(lists := [v for v in value.values() if isinstance(v, list)]) == 1
-                ):
-                    return lists[0]
+            value = values.loads(text)
+            if isinstance(value, dict):
+                lists = [item for item in value.values() if isinstance(item, list)]
+                value = (
+                    [value]
+                    if "path" in value
+                    else lists[0]
+                    if len(lists) == 1 and (lists[0] or len(value) == 1)
+                    else None
+                )
+            # An empty list counts only as the whole answer, not as a piece of a broken one.
+            if isinstance(value, list) and (value or text in (answer, *fenced)):
+                return value
     return None
 
 

@@ -26,7 +26,11 @@ _HINTS = {  # for a field whose type does not say
     "amount": {"amount", "total", "subtotal", "price", "cost", "fee", "tax"},
 }
 _ANY_LABEL = regex.compile(r"^[ \t]*(\p{L}[\p{L} ]{0,29}?) ?:[ \t]*(?=[^\s/])", regex.MULTILINE)
-_AFTER_COLON = regex.compile(r"[ \t]*\n?[:=#：][ \t]*\n?[ \t]*([^\r\n;]*[^\s;.,])")
+_NEXT_LABEL = r"\p{L}[\p{L} ]{0,29}:(?!//)"
+_AFTER_COLON = regex.compile(
+    rf"[ \t]*\n?[:=#：][ \t]*(?:\n[ \t]*(?!{_NEXT_LABEL}))?"
+    rf"([^\s;][^\r\n;]*?)[.,]?[ \t]*(?=[\r\n;]|$|(?<=[.,] |  |\t){_NEXT_LABEL})"
+)
 _AFTER_IS = regex.compile(r" is (?:the )?([^\s,.;!?]+(?: \p{Lu}[^\s,.;!?]*)*)")
 
 
@@ -88,7 +92,8 @@ class _Reading:
                     yield Spot(*match.span(1)), score
             return
         spots = self._like(target, labelled=True)
-        for spot in spots[bisect_left(spots, (label.end(), 0)) :][:1]:
+        following = spots[bisect_left(spots, (label.end(), 0)) :][:2]
+        for spot in (spot for spot in following if spot.start < following[0].end):
             between = self._text[label.end() : spot.start]
             words = len(regex.findall(r"\w+", between[:200]))
             if words <= 4 and len(between) < 80:

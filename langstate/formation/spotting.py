@@ -20,10 +20,13 @@ _DATE = regex.compile(
 )
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|\b[A-Z]{2,3})"
 _NUMBER = regex.compile(
-    rf"(?P<unit>{_CURRENCY} ?)?(?P<bare>(?<![\d]|\d[.,:/-])(?:(?<!\w)-)?\d+(?:[.,]\d+)*)"
-    r"(?![:/-]?\d| ?%)(?P<after> ?(?:\p{Sc}|EUR\b|USD\b|GBP\b))?"
+    rf"(?P<open>\()?(?P<minus>(?<!\w)[-−–])?(?P<unit>{_CURRENCY} ?)?"
+    r"(?P<bare>(?<![\d]|\d[.,:/-])(?:(?<!\w)[-−–])?(?:(?<![\w.])\.)?"
+    r"(?>\d{1,3}(?:[ \u00a0\u202f]\d{3})+,\d+|\d+(?:[.,'\u00a0\u202f]\d+)*))"
+    r"(?![:/-]?\d| ?%|(?i:(?:k|m|bn)\b| ?(?:thousand|million|billion|mio|mrd|lakh|crore)))"
+    r"(?P<after> ?(?:\p{Sc}|EUR\b|USD\b|GBP\b))?(?P<tail>-(?!\S))?(?(open)\))"
 )
-_EMAIL = regex.compile(r"\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+_EMAIL = regex.compile(r"\b[\w.+'-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
 class Spot(NamedTuple):
@@ -39,11 +42,13 @@ def numbers(text: str, locale: str | None, money: bool = False) -> Iterator[Spot
     """`money` takes only those with a currency, or with two decimals."""
     taken = {at for spot in dates(text, locale) for at in range(*spot)}
     for match in _NUMBER.finditer(text):
-        priced = bool((match["unit"] or match["after"]) and read_number(match[0], locale))
-        start, end = match.span() if priced else match.span("bare")
+        whole = bool(read_number(match[0], locale))  # not if its unit is only a word
+        priced = whole and bool(match["unit"] or match["after"])
         likely = priced or not money or regex.search(r"\d[.,]\d\d$", match["bare"])
-        if likely and match.start("bare") not in taken and read_number(text[start:end], locale):
-            yield Spot(start, end)
+        if likely and match.start("bare") not in taken and read_number(match["bare"], locale):
+            yield Spot(*match.span(0 if whole else "bare"))
+            if whole and match["open"]:  # brackets may be a minus sign, or only brackets
+                yield Spot(match.start() + 1, match.end() - 1)
 
 
 def amounts(text: str, locale: str | None) -> Iterator[Spot]:

@@ -23,15 +23,17 @@ class Writer(NamedTuple):
     title: str
     media_type: str
     write: Callable[[Iterable[bytes]], Iterator[bytes]]
+    tabular: bool = False  # it takes nested canonical state, and nothing else
 
 
 WRITERS = {
     "jsonl": Writer("JSON Lines", "application/jsonl", _json_lines),
     "json": Writer("JSON", "application/json", _json_array),
-    "csv": Writer("CSV", "text/csv", csv_export.write),
+    "csv": Writer("CSV", "text/csv", csv_export.write, tabular=True),
     "xlsx": Writer(
         "Excel",
         "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
         xlsx_export.write,
+        tabular=True,
     ),
 }

@@ -47,7 +47,13 @@ def _first_choices(question: Question, context: Context) -> set[tuple[str, Hasha
         for claim in candidate.evidence.values()
         if not claim.against
     ]
-    top: dict[str, float] = {}
-    for mutator, confidence, _ in claims:
-        top[mutator] = max(confidence, top.get(mutator, 0))
-    return {(context.voice(m), value) for m, confidence, value in claims if confidence == top[m]}
+    top: dict[str, tuple[float, set[Hashable]]] = {}
+    for mutator, confidence, value in claims:
+        if mutator not in top or confidence > top[mutator][0]:
+            top[mutator] = (confidence, {value})
+        elif confidence == top[mutator][0]:
+            top[mutator][1].add(value)
+    # One that is torn between values agrees with nobody.
+    return {
+        (context.voice(m), best.pop() if len(best) == 1 else (m,)) for m, (_, best) in top.items()
+    }

@@ -97,6 +97,11 @@ class Override(Struct, frozen=True, forbid_unknown_fields=True):
     path: Annotated[str, Meta(min_length=1)]
     policy: AnyPolicy
 
+    def __post_init__(self) -> None:
+        """A path that is misspelt would match nothing, and so protect nothing."""
+        if self.path != self.path.strip() or re.search(r"\[[*\d]*\]|^\$?\.|\.$", self.path):
+            raise InvalidInput(f"write the path “{self.path}” like items.*.amount")
+
 
 class Plan(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A project's policy. The first override that matches a field goes before it."""

@@ -28,11 +28,21 @@ class InteractionRequest:
         return next(iter(self.pending_fields), None)
 
 
+def unfilled(sheet: Sheet, required: Collection[str]) -> list[Field]:
+    """Those without a value. A group has one when something in it has, and nothing in it waits."""
+    found = []
+    for key in map(sheet.positions.key, required):
+        under = [f for f in sheet.fields.values() if key in paths.lineage(f.key)]
+        waiting = [f for f in under if f.waits]
+        if waiting or all(f.value is None for f in under):
+            found += waiting or under[:1] or [sheet.field(key)]
+    return found
+
+
 def pending(sheet: Sheet, required: Collection[str] = ()) -> list[Field]:
     """The fields that wait, each after those that it depends on; then those of broken rules."""
-    named = (sheet.field(sheet.positions.key(path)) for path in required)
     waiting = {f.key: f for f in sheet.fields.values() if f.waits}
-    waiting |= {f.key: f for f in named if f.value is None}
+    waiting |= {f.key: f for f in unfilled(sheet, required)}
     under: dict[str, list[Field]] = {}
     needs: dict[str, list[str]] = {}
     for each in waiting.values():

@@ -99,6 +99,8 @@ class ConfirmRest:
 
 @dataclass(frozen=True)
 class Reopen:
+    """Take a decision away. Policies then leave the field alone, also if it was open already."""
+
     field: str
     version: str | None = None
     type: Literal["reopen"] = "reopen"
@@ -106,7 +108,7 @@ class Reopen:
     def event(self, sheet: Sheet) -> events.Reopened:
         field = _field(sheet, self.field)
         _expect(sheet, field, self.version)
-        if not field.decision:
+        if field.status == "missing":
             raise InvalidInput(f"{field.path} is not decided, so there is nothing to reopen")
         return events.Reopened(field.key)
 

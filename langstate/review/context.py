@@ -39,8 +39,12 @@ class SessionContext:
         sources = [
             s.text for s in self._sheet.log.sources.values() if text.strip() and text in s.text
         ]
-        edge = "A-Za-z0-9À-ɏͰ-ۿ"  # scripts without spaces have no word to be inside of
-        whole = rf"(?<![{edge}])(?<!\d[.,:]){re.escape(text)}(?![{edge}]|[.,:]\d)"
+        letter = "[A-Za-z0-9À-ɏͰ-ۿ]"  # scripts without spaces have no word to be inside of
+        before = (
+            rf"(?<!{letter}|[-−@])(?<!{letter}[./'])(?<!\d[,:])"
+            + r"(?<![.,(])" * text[:1].isdigit()
+        )
+        whole = rf"{before}{re.escape(text)}(?!{letter}|[-.@/']{letter}|[,:]\d)"
         return any(re.search(whole, source) for source in sources)
 
     def by_rules(self, path: str) -> Resolved | Pending:

@@ -33,14 +33,18 @@ class Reduction:
 
     @cached_property
     def verdicts(self) -> dict[str, Resolved | Pending]:
-        """For each field that has evidence and that no person has decided or reopened."""
+        """For each field that has evidence and that no person has had a say in."""
         sheet, log = self._sheet, self._log
         if log.rejection():
             return {}
         claimed = {key for key, numbers in log.claims.items() if numbers}
-        free = [
-            f for f in sheet.fields.values() if f.key in claimed and not log.ruled_by_person(f.key)
-        ]
+        ruled = set(filter(log.ruled_by_person, log.rulings))
+        free = [f for f in sheet.fields.values() if f.key in claimed and f.key not in ruled]
+        if ruled:  # a person's word on a group goes for all in it, and the other way round
+            around = {place for key in ruled for place in paths.lineage(key)}
+            free = [
+                f for f in free if f.key not in around and ruled.isdisjoint(paths.lineage(f.key))
+            ]
         if sheet.links.hyperedges:
             verdicts = dict(self._in_dependency_order(free))
         else:

@@ -16,6 +16,7 @@ from langstate.state import values
 from langstate.state.evidence import Evidence, Source
 
 MOST_OCCURRENCES = 1000
+_LONG = 20_000  # characters
 
 _Readings = Callable[[values.Value], list[values.Value]]
 
@@ -79,6 +80,9 @@ class _Text:
             at = self.letters.find(letters, at + 1)
 
 
+_remembered = lru_cache(maxsize=4)(_Text)  # a long text would be cut up again after every key
+
+
 class Locator:
     """Locates evidence in one session's sources."""
 
@@ -135,4 +139,7 @@ class Locator:
 
     @cached_property
     def _texts(self) -> dict[str, _Text]:
-        return {source.id: _Text(source.text) for source in self._sources.values()}
+        return {
+            name: (_remembered if len(source.text) > _LONG else _Text)(source.text)
+            for name, source in self._sources.items()
+        }

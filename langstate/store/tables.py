@@ -305,6 +305,31 @@ class Tables:
         found: str | None = self._one(sql, command, project)
         return found
 
+    # Checking
+
+    def damage(self) -> list[str]:
+        orphans = (
+            f"a row of {table} has lost its owner"
+            for table in self._all("PRAGMA foreign_key_check")
+        )
+        return [*(line for line in self._all("PRAGMA integrity_check") if line != "ok"), *orphans]
+
+    def all_sessions(self, project: int, after: int, limit: int) -> list[int]:
+        """Also those that have lost their summary."""
+        sql = "SELECT number FROM sessions WHERE +project = ? AND number > ? ORDER BY 1 LIMIT ?"
+        return self._all(sql, project, after, limit)
+
+    def derived(self, session: int) -> Any:
+        """Its summary without the version of the settings, and its text for searching."""
+        columns = ", ".join(Summary._fields[:-1])
+        sql = f"SELECT {columns}, text FROM summaries JOIN texts USING (session) WHERE session = ?"
+        return self._run(sql, [session]).fetchone()
+
+    def recount(self, project: int) -> None:
+        counts = "SELECT project, status, count(*) FROM summaries WHERE project = ? GROUP BY status"
+        self._run("DELETE FROM tallies WHERE project = ?", [project])
+        self._run(f"INSERT INTO tallies {counts}", [project])
+
     def _all(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self._run(sql, parameters)]
 

@@ -60,11 +60,12 @@ class Export:
     ) -> Iterator[bytes]:
         if format not in WRITERS:
             raise InvalidInput(f"There is no format “{format}”. Choose from {', '.join(WRITERS)}.")
-        if (self.content == "archive" and format != "jsonl") or (
-            self.content not in ("nested", "flat") and format in ("csv", "xlsx")
-        ):
-            raise InvalidInput(f"The content “{self.content}” cannot be written as {format}.")
-        return _chunked(WRITERS[format].write(self._records(progress)))
+        if self.content == "archive" and format != "jsonl":
+            raise InvalidInput("An archive is written as JSON Lines.")
+        if WRITERS[format].tabular and (self.decisions or self.content not in ("nested", "flat")):
+            raise InvalidInput("A spreadsheet holds only the decided values. Export this as JSON.")
+
+        return _chunked(WRITERS[format].write(self._records(progress, WRITERS[format].tabular)))
 
     def save(
         self,
@@ -77,7 +78,9 @@ class Export:
             raise InvalidInput(f"{path} is the database itself. Export to another file.")
         write_whole(Path(path), self.stream(format, progress))
 
-    def _records(self, progress: Callable[[float], None] | None) -> Iterator[bytes]:
+    def _records(
+        self, progress: Callable[[float], None] | None, nested: bool = False
+    ) -> Iterator[bytes]:
         self.written = 0
         catch_up(
             self.db, self.project
@@ -90,7 +93,7 @@ class Export:
                 return
             total = 1 if self._only else sum(tallies.values())
             for row in tables.stored(self.project, self.status, self._only, self.seen):
-                if not (body := self._body(tables, row)):
+                if not (body := self._body(tables, row, nested)):
                     continue
                 yield values.encode({"id": row.id, "status": row.status, **body})
                 self.written += 1
@@ -98,8 +101,8 @@ class Export:
                     progress(self.written / tallies.get(self.status, total))
             self.left_out = total - self.written
 
-    def _body(self, tables: Tables, row: Stored) -> dict[str, values.Value]:
-        stored = {"nested": row.data, "flat": row.flat}.get(self.content)
+    def _body(self, tables: Tables, row: Stored, nested: bool) -> dict[str, values.Value]:
+        stored = {"nested": row.data, "flat": row.data if nested else row.flat}.get(self.content)
         if stored and not self.decisions:
             return {"data": Raw(stored)}
         sheet = Sheet(Log(tables.steps(row.number)), tables.settings(self.project))

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 from uuid import uuid4
 
@@ -10,13 +10,20 @@ from langstate.errors import Conflict, InvalidInput, LangStateError
 from langstate.formation.choosing import mutators
 from langstate.formation.mutator import BaseMutator
 from langstate.review import states
-from langstate.review.asking import InteractionRequest, next_request, options_for
+from langstate.review.asking import (
+    InteractionRequest,
+    InteractionType,
+    next_request,
+    options_for,
+    unfilled,
+)
 from langstate.review.sheet import Sheet
+from langstate.schema.typed import TRUTHS
 from langstate.state.canonical import CanonicalState
 from langstate.state.evidence import Record
 from langstate.state.interpretive import InterpretiveState
 from langstate.state.values import Value, identity
-from langstate.workspace.configuring import Changes, SchemaSource
+from langstate.workspace.configuring import Changes, SchemaSource, as_plan
 from langstate.workspace.extracting import ExtractReport, extract_session
 from langstate.workspace.workspace import Workspace
 
@@ -72,6 +79,7 @@ class LangState:
     def __init__(self, config: LangStateConfig | None = None) -> None:
         self._config, self._ready = config or LangStateConfig(), False
         self._retries = 0
+        self._announced: Value = None  # the record that the hook was last called with
 
     async def initialize(self, config: LangStateConfig | None = None) -> None:
         """A stored session goes on from where it stands."""
@@ -80,9 +88,9 @@ class LangState:
             config.project, create=True
         )
         changes: Changes = {"schema": config.schema} if config.schema else {}
-        self._project.configure(
-            **(changes | {"policy": config.policy} if config.policy else changes)
-        )
+        if config.policy:  # the project's overrides stay
+            changes["policy"] = self._project.settings.plan.around(as_plan(config.policy))
+        self._project.configure(**changes)
         self._mutators, self._ready = mutators(config.mutators), True
         self._start(config.session_id)
 
@@ -93,25 +101,20 @@ class LangState:
         if not self._ready:
             await self.initialize()
         before, errors = self._outcome(), []
-        if agent_input is None or (isinstance(before, ActionResultData) and not before.success):
-            return before
-        asked = before.field_id if isinstance(before, InteractionRequest) else None
-        try:
-            errors = await self._take(agent_input, asked)
-        except (InvalidInput, Conflict) as error:
-            errors = [str(error)]
-        still = self._request()
-        self._retries = self._retries + 1 if still and still == before else 0
-        outcome = self._outcome()
+        if agent_input and (isinstance(before, InteractionRequest) or before.success):
+            try:
+                errors = await self._take(agent_input)
+            except (InvalidInput, Conflict) as error:
+                errors = [str(error)]
+            self._retries = self._retries + 1 if self._request() == before else 0
+        outcome = self._show()
         if isinstance(outcome, InteractionRequest):
-            outcome.errors = errors
-        elif outcome.success and self._config.on_complete:
-            news = (
-                not isinstance(before, ActionResultData)
-                or before.action_data != outcome.action_data
-            )
-            if news and inspect.isawaitable(called := self._config.on_complete(outcome)):
+            return replace(outcome, errors=errors)
+        if outcome.success and outcome.action_data != self._announced:
+            hook = self._config.on_complete
+            if hook and inspect.isawaitable(called := hook(outcome)):
                 await called
+            self._announced = outcome.action_data  # only now, so a hook that fails is called again
         return outcome
 
     async def get_current_state(self) -> InterpretiveState:
@@ -128,72 +131,92 @@ class LangState:
         self.session_id, self._retries = session_id, 0
         self._refused: set[tuple[str, Hashable]] = set()
         self._project.receive(Record(session_id))
+        outcome = self._show()
+        self._announced = outcome.action_data if isinstance(outcome, ActionResultData) else None
+
+    def _show(self) -> InteractionRequest | ActionResultData:
+        """An answer is to what was shown, whatever has happened to the session since."""
+        self._session = self._project.session(self.session_id)
+        outcome = self._outcome()
+        self._asked = outcome if isinstance(outcome, InteractionRequest) else None
+        return outcome
 
     def _sheet(self) -> Sheet:
         if not self._ready:
             raise LangStateError("Call initialize() or invoke() first.")
         return self._project.sheet(self.session_id)
 
-    async def _take(self, given: AgentInput, asked: str | None) -> list[str]:
+    async def _take(self, given: AgentInput) -> list[str]:
+        asked = self._asked.field_id if self._asked else None
+        path, value, reviewer = given.field_id or asked, given.value, self._config.reviewer
         if given.input_type == "text":
-            self._project.add_message(self.session_id, given.value)
-            report = ExtractReport()
-            await extract_session(self._project, self.session_id, self._mutators, report, asked)
-            return report.problems
-        if not (path := given.field_id or asked):
+            if not isinstance(value, str):
+                raise InvalidInput("A message is text.")
+            value = (
+                TRUTHS.get(word := value.casefold().strip(" .!")) if self._is_yes_or_no() else None
+            )
+            if value is None or word.isdigit():
+                return await self._read(given.value, asked)
+        if not path:
             raise InvalidInput("Say which field the selection is for.")
-        session, value = self._project.session(self.session_id), given.value
-        if given.input_type == "confirmation":
-            if not (options := self._options(path)):
-                raise InvalidInput(f"{path} has no value to confirm.")
-            value = options[0]
-            if not given.value:
-                self._refused.add((path, identity(value)))
-                if session.fields[path].decision:
-                    session.reopen(path, reviewer=self._config.reviewer)
-                return []
-        session.confirm(path, value, reviewer=self._config.reviewer)
+        if given.input_type == "selection":
+            self._session.confirm(path, value, reviewer=reviewer)
+        elif not (options := self._options(path)):
+            raise InvalidInput(f"{path} has no value to confirm.")
+        elif value:
+            self._session.confirm(path, options[0], reviewer=reviewer)
+        else:  # reopening also keeps policies off the field
+            self._session.reopen(path, reviewer=reviewer)
+            self._refused.add((path, identity(options[0])))
         return []
 
+    async def _read(self, text: str, asked: str | None) -> list[str]:
+        report, known = ExtractReport(), len(self._sheet().log.evidence)
+        self._project.add_message(self.session_id, text)
+        await extract_session(self._project, self.session_id, self._mutators, report, asked)
+        for each in self._sheet().fields.values():  # saying a value again takes a "no" back
+            said = (c for c in each.candidates if max(c.evidence) >= known)
+            self._refused -= {(each.path, identity(candidate.value)) for candidate in said}
+        return report.problems
+
+    def _is_yes_or_no(self) -> bool:
+        return bool(self._asked and self._asked.interaction_type == InteractionType.CONFIRMATION)
+
     def _options(self, path: str) -> list[Value]:
+        if self._asked and self._asked.field_id == path:
+            return self._asked.options
         sheet = self._sheet()
         return options_for(sheet.field(sheet.positions.key(path)), self._refused)
 
     def _request(self) -> InteractionRequest | None:
         """None once the required fields are resolved, and nothing is in doubt."""
         sheet, named = self._sheet(), self._config.required_fields
-        required = [sheet.field(sheet.positions.key(path)) for path in named]
-        unresolved = any(f.value is None for f in required) or (
-            not named and any(f.lacking for f in sheet.fields.values())
+        lacking = (
+            unfilled(sheet, named) if named else [f for f in sheet.fields.values() if f.lacking]
         )
-        sound = not (
-            sheet.violations
-            or any(f.doubt for f in sheet.decided)
-            or any(c.state == "broken" for c in sheet.checks)
-        )
-        if (named or sheet.layout.required) and sound and not unresolved:
+        broken = sheet.violations or any(check.state == "broken" for check in sheet.checks)
+        doubted = any(each.doubt for each in sheet.decided)
+        if (named or sheet.layout.required) and not (lacking or broken or doubted):
             return None
         return next_request(sheet, named, self._refused)
 
     def _outcome(self) -> InteractionRequest | ActionResultData:
         sheet, request, config = self._sheet(), self._request(), self._config
-        turns = (
-            len(sheet.log.sources)
-            + sum(bool(step.actor) for step in sheet.log.steps)
-            + len(self._refused)
-        )
-        limit = (
-            "max_turns"
-            if turns >= config.max_turns
-            else "max_retries"
-            if self._retries > config.max_retries
-            else None
-        )
-        if request and not limit:
+        turns = len(sheet.log.sources) + sum(bool(step.actor) for step in sheet.log.steps)
+        stops = {
+            "rejected": sheet.status == "rejected",
+            "max_turns": request and turns >= config.max_turns,
+            "max_retries": request and self._retries > config.max_retries,
+        }
+        stop = next((name for name, applies in stops.items() if applies), None)
+        if request and not stop:
             return request
         metadata: dict[str, Any] = {"session_id": self.session_id, "turns": turns}
-        if request:
-            metadata |= {"stopped_by": limit, "pending_fields": request.pending_fields}
+        if stop:
+            metadata |= {
+                "stopped_by": stop,
+                "pending_fields": request.pending_fields if request else [],
+            }
         return ActionResultData(
-            states.interpretive(sheet), states.canonical(sheet), not request, sheet.data, metadata
+            states.interpretive(sheet), states.canonical(sheet), not stop, sheet.data, metadata
         )

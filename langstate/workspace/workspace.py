@@ -11,6 +11,7 @@ from langstate.formats import inputs
 from langstate.formats.reading import Reader
 from langstate.state import values
 from langstate.store.database import Database
+from langstate.workspace.checking import CheckReport, check
 from langstate.workspace.configuring import Changes, SchemaSource, as_schema
 from langstate.workspace.importing import Import, ImportReport
 from langstate.workspace.project import Project
@@ -60,6 +61,10 @@ class Workspace:
                 known = ", ".join(tables.projects()) or "none yet"
                 raise NotFound(f"There is no project “{name}”. The projects are: {known}.")
         return Project(self._db, number, name)
+
+    def check(self) -> CheckReport:
+        """Verify the file, and rebuild from the log whatever disagrees with it."""
+        return check(self._db)
 
     def start_import(self, project: str, **options: Unpack[ImportOptions]) -> Import:
         """An import in two steps, `check` and `commit`, for showing a preview between them."""

@@ -87,6 +87,7 @@ def test_candidates_are_appended_with_who_said_so_and_what_it_cost(serve, mutate
             )
         ],
         [completion("Let me think."), completion(None), GOOD],
+        [completion({"error": "busy", "details": []}), completion('[{"value": []}, {"pa'), GOOD],
         [failure(429), GOOD],
         [failure(503), GOOD],
         [failure(400, "response_format is not supported"), GOOD],

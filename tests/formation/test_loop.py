@@ -11,7 +11,7 @@ from langstate import (
     Threshold,
     ValueConfidence,
 )
-from tests.samples import record_of
+from tests.samples import claim, record_of
 
 AFTER_DAY = {"constraints": [{"requires": ["day"], "prompt": "How many are coming?"}]}
 SCHEMA = record_of(
@@ -69,6 +69,33 @@ def test_it_resumes_a_stored_session_after_a_restart(start, workspace):
     workspace.project("p").session("s").confirm("seats", 2, reviewer="bo")
     assert isinstance(turn(), ActionResultData)
     assert workspace.project("p").progress().complete == 1
+
+
+def test_an_answer_is_to_the_question_that_was_shown(start, workspace):
+    turn = start(workspace=workspace, project="p", session_id="s")
+    turn(say("Day: 14 March 2027. Seats: 2"))
+    workspace.import_records("p", [{"id": "s", "evidence": [claim("day", "2030-01-01", 1.0)]}])
+    turn(say("Yes!"))
+    workspace.project("p").session("s").confirm("seats", 5, reviewer="bo")
+    assert turn(yes("seats", False)).action_data == {"day": "2027-03-14", "seats": 5}
+
+
+def test_a_no_binds_policies_until_the_value_is_said_again(start, workspace):
+    turn = start(workspace=workspace, project="p", session_id="s")
+    turn(say("Day: 14 March 2027"))
+    turn(say("no"))
+    assert workspace.project("p").reduce(Threshold(0.1)).accepted == 0
+    assert turn(say("It is 14 March 2027 after all")).options == ["2027-03-14"]
+
+
+def test_a_required_group_is_resolved_by_what_is_in_it(start):
+    turn = start(
+        schema=None,
+        required_fields=["p"],
+        mutators=[FunctionMutator(lambda text: {"p": {"name": text}})],
+    )
+    assert turn(say("Ada")).field_id == "p.name"
+    assert turn(yes("p.name", True)).success
 
 
 @pytest.mark.parametrize("limit", ["max_turns", "max_retries"])

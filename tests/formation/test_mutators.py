@@ -90,6 +90,35 @@ def test_without_a_schema_it_takes_labels_and_the_common_kinds(best):
     }
 
 
+@pytest.mark.parametrize(
+    ("text", "totals"),
+    [
+        ("$.50", ["0.50"]),
+        ("−45.00", ["-45.00"]),
+        ("45.00-", ["-45.00"]),
+        ("(45.00)", ["-45.00", "45.00"]),
+        ("1 234,56", ["1234.56"]),
+        ("$1.5 million", []),
+        ("$5k", []),
+    ],
+)
+def test_an_amount_is_read_whole_or_not_at_all(run, text, totals):
+    result = run(
+        PatternMutator().mutate(MutationContext(StructuredInput(f"Total: {text}"), schema=INVOICE))
+    )
+    found = [claim for claim in result.evidence if claim.path == "total"]
+    assert sorted(str(claim.value) for claim in found) == totals
+    assert {claim.confidence for claim in found} <= {0.9}
+
+
+@pytest.mark.parametrize(
+    ("start", "vendor"), [("Vendor:\n", {}), ("Vendor: Holt, Ltd, ", {"vendor": "Holt, Ltd"})]
+)
+def test_a_labelled_value_ends_where_the_next_label_starts(best, start, vendor):
+    found = best(PatternMutator(), f"{start}Contact: o'brien@example.org", schema=INVOICE)
+    assert found == {**vendor, "contact": "o'brien@example.org"}
+
+
 def test_a_short_reply_answers_the_question_and_small_talk_gives_nothing(best):
     assert best(PatternMutator(), "Holt Ltd.", schema=INVOICE, asked="vendor") == {
         "vendor": "Holt Ltd"

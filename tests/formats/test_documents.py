@@ -3,6 +3,7 @@ import io
 import json
 import struct
 import sys
+import zipfile
 import zlib
 
 import pytest
@@ -95,6 +96,14 @@ def test_a_document_that_cannot_be_taken_is_refused(workspace, tmp_path, name, c
         workspace.import_files("p", tmp_path / name)
 
 
+def workbook_bomb():
+    book = zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with book, book.open("xl/worksheets/sheet1.xml", "w") as sheet:
+        for _ in range(1100):
+            sheet.write(b" " * 1_000_000)
+    return file.getvalue()
+
+
 def bomb(unit):
     return gzip.compress(unit * (20_000_000 // len(unit))) * 200  # gzip files may be joined
 
@@ -105,6 +114,7 @@ def bomb(unit):
     [
         ("spaces.json.gz", lambda: bomb(b" "), "unpacks to over"),
         ("text.txt.gz", lambda: bomb(b"word "), "at most 20 MB"),
+        ("book.xlsx", workbook_bomb, "unpacks"),
         ("huge.png", lambda: png(60_000, 60_000), "megapixels"),
         ("deep.json", lambda: b'{"a":' * 200_000, "32 levels"),
         (

@@ -164,9 +164,11 @@ def test_an_export_imports_again(format):
     }
 
 
-@pytest.mark.parametrize("data", [{"a": {"b": "1"}, "c": ["2"]}, {"a.b": "1", "c.0": "2"}])
-def test_nested_and_flat_records_give_the_same_columns(data):
-    assert export("csv", data) == b"\xef\xbb\xbfid,review_status,a.b,c.0\r\ns,complete,1,2\r\n"
+@pytest.mark.parametrize("content", ["nested", "flat"])
+def test_nested_and_flat_exports_give_the_same_columns(add, workspace, content):
+    add(data={"a": {"b": "1"}, "c": ["2"], "d.txt": "3"}).confirm_rest(reviewer="ana")
+    written = b"".join(workspace.project("p").export(content=content).stream("csv"))
+    assert written == b"\xef\xbb\xbfid,review_status,a.b,c.0,d\\.txt\r\ns,complete,1,2,3\r\n"
 
 
 def test_csv_holds_no_formula_and_exact_numbers():
@@ -195,6 +197,6 @@ def test_text_too_long_for_excel_is_refused_rather_than_cut():
 
 
 @pytest.mark.parametrize("format", ["csv", "xlsx"])
-def test_a_spreadsheet_of_anything_but_values_is_refused(format):
+def test_a_spreadsheet_of_anything_but_values_is_refused(workspace, format):
     with pytest.raises(InvalidInput, match="only the decided values"):
-        list(WRITERS[format].write([b'{"id": "s", "status": "open", "state": {}}']))
+        workspace.project("p", create=True).export(content="graph").stream(format)

@@ -74,6 +74,7 @@ def outcome(add):
             [("m", "x"), ("n", "x"), ("o", "y")],
             "the extractors disagree",
         ),
+        (Agreement(2), [("m", "x"), ("m", "y"), ("n", "x")], "the extractors disagree"),
         (Agreement(2), [("m", None), ("n", None), ("o", "y")], None),
         (
             Plan(Agreement(2), related=(("m", "n"), ("n", "o"))),
@@ -127,7 +128,7 @@ def test_a_mutator_that_ran_and_found_nothing_dissents(outcome):
             "GB82WEST12345698765432",
         ),
         ({}, Validation(check_digit="luhn"), ["79927398710", "79927398713"], "79927398713"),
-        ({}, Validation(), ["Ad", "ada", "12", "Ada"], "Ada"),
+        ({}, Validation(), ["Ad", "ada", "12", "40", "a@b.com", "Ada"], "Ada"),
         (
             {"format": "made-up", "maxLength": 9},
             Validation("never"),
@@ -139,7 +140,12 @@ def test_a_mutator_that_ran_and_found_nothing_dissents(outcome):
 def test_exact_validation_needs_a_real_check(outcome, configure, shape, policy, offered, expected):
     configure(schema=record_of(a={"type": "string", **shape}))
     assert (
-        outcome(policy, [claim("a", value) for value in offered], text="Ada owes 12.50") == expected
+        outcome(
+            policy,
+            [claim("a", value) for value in offered],
+            text="Ada, a@b.com.au, owes 12.50 and -40",
+        )
+        == expected
     )
 
 
@@ -197,6 +203,7 @@ def test_overrides_keep_money_for_a_person_also_in_a_single_run(add, configure, 
     [
         Threshold(90),
         {"type": "guess"},
+        {"overrides": [{"path": "a[*]", "policy": {"type": "threshold"}}]},
         {"type": "threshold", "min": 1},
         Function("nowhere"),
         Plan(overrides=(Override("typo", Threshold()),)),

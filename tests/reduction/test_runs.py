@@ -53,6 +53,13 @@ def test_a_person_overrides_without_conflict_and_what_they_reopen_stays_open(add
     assert session.data == {"a": 1, "b": 1}
 
 
+def test_a_persons_no_value_for_a_group_goes_for_all_in_it(add, project):
+    project.configure(policy=Threshold(0.8))
+    session = add(claim("address.city", "Paris", 0.9))
+    session.leave_empty("address", reviewer="ana")
+    assert session.data == {}
+
+
 def test_a_field_is_accepted_once_a_person_has_made_it_ready(add, project):
     project.configure(policy=Threshold(0.8))
     session = add(

@@ -107,6 +107,19 @@ def test_a_foreign_or_newer_database_is_refused_untouched(tmp_path, sql, problem
     assert file.read_bytes() == before
 
 
+def test_check_rebuilds_what_is_derived_from_the_log(project, workspace, cli):
+    before = (project.sessions(), project.progress(), list(project.export()))
+    assert "checked: 3; rebuilt: 0" in cli("check").stdout
+    with closing(sqlite3.connect(workspace.path)) as connection:
+        connection.executescript("""
+            UPDATE summaries SET data = '{}'; DELETE FROM summaries WHERE session = 1;
+            UPDATE tallies SET count = 99;""")
+        assert workspace.check().rebuilt == 2
+        assert (project.sessions(), project.progress(), list(project.export())) == before
+        connection.executescript("UPDATE events SET body = '{' WHERE seq = 1")
+    assert "“one” is damaged" in cli("check", ok=False).stderr
+
+
 def test_the_version_counts_the_migrations(workspace):
     with closing(sqlite3.connect(workspace.path)) as connection:
         applied = connection.execute(f"SELECT count(*) FROM {migrations.migrations_table}")

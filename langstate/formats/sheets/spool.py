@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from langstate.errors import InvalidInput
 from langstate.formats.sheets import roles
 from langstate.state import paths, values
 from langstate.state.values import Value
@@ -40,32 +39,11 @@ def spooled(records: Iterable[bytes]) -> Iterator[Spool]:
     seen: dict[str, object] = {}
     with tempfile.TemporaryFile() as file:
         for record in map(values.loads, records):
-            if "data" not in record or "decisions" in record:
-                raise InvalidInput(
-                    "A spreadsheet holds only the decided values. "
-                    "Export candidates, graphs and decisions as JSON or JSON Lines."
-                )
-            cells = _cells(record["data"])
+            cells = paths.flatten(record["data"])
             seen |= cells
             file.write(values.encode([record["id"], record["status"], cells]) + b"\n")
         file.seek(0)
         yield Spool(_ordered(seen), (Session(*values.loads(line)) for line in file))
-
-
-def _cells(data: dict[str, Value]) -> dict[str, Value]:
-    leaves = paths.flatten(data)
-    is_flat = (
-        any("." in key or "\\" in key for key in data)
-        and all(map(roles.is_path, data))
-        and not paths.clashing(data)
-    )
-    if not is_flat:
-        return leaves
-    cells = {}
-    for path, value in leaves.items():
-        key, *below = paths.split(path)
-        cells[paths.join([*paths.split(str(key)), *below])] = value
-    return cells
 
 
 def _ordered(found: Iterable[str]) -> list[str]:
