@@ -7,10 +7,13 @@ import { model, unsaved } from "./model.js";
 import { outbox } from "./outbox.js";
 
 const MOST_TICKS = 24;
+const ORDER = ["confirmed", "accepted", "empty", "stale", "lacking", "open"];
 
 const title = h("h1", { dir: "auto" });
 const strip = h("span.ticks");
-const tally = h("small");
+const counts = new Text();
+const project = h("bdi");
+const tally = h("small", null, counts, project);
 const progress = h("div.progress", null, title, strip, tally);
 const saving = h("span.saving", { role: "status" });
 const actions = h("div.actions");
@@ -34,25 +37,26 @@ export const bottom = h(
   button("help", "all keys", { key: "?" }),
 );
 
-function shares(looks) {
-  return ["confirmed", "accepted", "empty", "stale", "lacking", "open"].map((look) => {
-    const count = looks.filter((each) => each === look).length;
-    return count > 0 && h(`i.${look}`, { style: `flex: ${count}` });
-  });
+/** A tick for each field or, where they are too many, a stretch for each status. */
+function ticks(looks) {
+  if (looks.length <= MOST_TICKS) return looks.map((look) => [look, 1]);
+  const counts = ORDER.map((look) => [look, looks.filter((each) => each === look).length]);
+  return counts.filter(([, count]) => count);
 }
 
 function drawProgress() {
   const fields = model.fields.filter((field) => !field.folded);
   const decided = `${fields.filter((field) => !field.waits).length} of ${fields.length} decided · `;
-  const counts = model.view ? `${decided}${counted(model.left, "session")} left in ` : "";
+  const words = model.view ? `${decided}${counted(model.left, "session")} left in ` : "";
+  if (counts.data !== words) counts.data = words;
   redraw(title, [model.view?.id], () => model.view?.id);
-  redraw(tally, [counts, model.project], () => [counts, h("bdi", null, model.project)]);
-  const looks = fields.map(lookOf);
-  if (looks.length > MOST_TICKS)
-    return redraw(strip, counts + looks.includes("stale"), () => shares(looks));
-  redraw(strip, looks.length, () => looks.map(() => h("i")));
-  looks.forEach((look, at) => {
-    if (strip.children[at].className !== look) strip.children[at].className = look;
+  redraw(project, model.project, () => model.project);
+  const parts = ticks(fields.map(lookOf));
+  redraw(strip, parts.length, () => parts.map(() => h("i")));
+  parts.forEach(([look, share], at) => {
+    const tick = strip.children[at];
+    if (tick.className !== look) tick.className = look;
+    if (tick.style.flexGrow !== `${share}`) tick.style.flexGrow = share;
   });
 }
 

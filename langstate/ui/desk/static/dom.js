@@ -30,8 +30,9 @@ export function redraw(element, content, draw) {
 
 export const kbd = (key) => h("kbd", null, key);
 
-export const counted = (count, noun) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const NUMBERS = new Intl.NumberFormat("en");
+
+export const counted = (count, noun) => `${NUMBERS.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A button for one of the actions in keys.js. */
 export function button(action, label, { key, style = "plain", argument, ...more } = {}) {

@@ -145,7 +145,7 @@ function typeLate(input, key) {
 export function onKey(event) {
   const name = BY_KEY.get(chord(event));
   const onControl = event.target.closest?.("a, button");
-  if (document.querySelector("[data-testid=stMainMenuPopover], [data-testid=stDialog]")) return;
+  if (event.target.closest?.("[role=menu], [role=dialog], [aria-expanded=true]")) return;
   if (isTyping(event.target) && !event.target.readOnly) return;
   if (onControl && ["Enter", " "].includes(event.key)) return;
   if (!name && !(busy && event.key.length === 1 && !event.ctrlKey && !event.metaKey)) return;
