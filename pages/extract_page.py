@@ -36,7 +36,7 @@ if session:
 else:
     st.header("Watch a record form")
     st.markdown(
-        "Write a message below, or try a sample above. Extractors offer candidates for the "
+        "Write a message below, or paste a document. Extractors offer candidates for the "
         "project's fields, the graph fills in, and you get the next question. Confirm a value, "
         "then send a correction, to see it challenged."
     )

@@ -1,7 +1,5 @@
 """Import: upload or paste, look at the preview, and commit."""
 
-from pathlib import PurePath
-
 import streamlit as st
 
 from langstate.formats import inputs
@@ -34,9 +32,9 @@ with form:
         )
         format = st.selectbox("Format", FORMATS, index=None, placeholder="Recognised by itself")
 
-given = [inputs.from_bytes(f.name, f.getvalue(), PurePath(f.name).stem) for f in files]
+given = [inputs.from_bytes(f.name, f.getvalue()) for f in files]
 if pasted.strip():
-    given.append(inputs.from_bytes("Pasted text", pasted.encode()))
+    given.append(inputs.from_bytes("Pasted text", pasted.encode(), is_file=False))
 
 with result:
     if not given:

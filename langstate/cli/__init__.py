@@ -1,5 +1,6 @@
 """The `langstate` command. Each subcommand imports what it needs, so that all start quickly."""
 
+import io
 import os
 import sys
 
@@ -22,6 +23,8 @@ app.command()(checking.check)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except BadRecords as error:

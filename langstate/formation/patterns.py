@@ -29,7 +29,8 @@ _ANY_LABEL = regex.compile(r"^[ \t]*(\p{L}[\p{L} ]{0,29}?) ?:[ \t]*(?=[^\s/])", 
 _NEXT_LABEL = r"\p{L}[\p{L} ]{0,29}:(?!//)"
 _AFTER_COLON = regex.compile(
     rf"[ \t]*\n?[:=#：][ \t]*(?:\n[ \t]*(?!{_NEXT_LABEL}))?"
-    rf"([^\s;][^\r\n;]*?)[.,]?[ \t]*(?=[\r\n;]|$|(?<=[.,] |  |\t){_NEXT_LABEL})"
+    rf"([^\s;][^\r\n;]*?)[.,]?[ \t]*"
+    rf"(?=[\r\n;]|$|(?<=\p{{Ll}}{{2}}\. )\p{{Lu}}|(?<=[.,] |  |\t){_NEXT_LABEL})"
 )
 _AFTER_IS = regex.compile(r" is (?:the )?([^\s,.;!?]+(?: \p{Lu}[^\s,.;!?]*)*)")
 
@@ -48,7 +49,10 @@ class PatternMutator(BaseMutator):
         if not context.schema:
             labels = (match[1] for match in _ANY_LABEL.finditer(context.input.prompt))
             named = [Target("_".join(label.lower().split())) for label in labels]
-            general = _GENERAL if {t.path for t in wanted} <= {t.path for t in _GENERAL} else []
+            # A state with empty fields says what it wants. Any other gets the common kinds.
+            told = not context.state.is_complete(target.path for target in wanted)
+            have = set(map(_kind, wanted))
+            general = [target for target in _GENERAL if not (told or _kind(target) in have)]
             wanted = list(dict.fromkeys([*wanted, *named, *general]))
         return self.result(context, list(_Reading(context, wanted).evidence()))
 
@@ -64,12 +68,8 @@ class _Reading:
             for spot, score in self._after(target, label):
                 best = (score, f"It follows “{label[0]}”")
                 found[target][spot] = max(found[target].get(spot, best), best)
-        sure = {
-            spot.end
-            for spots in found.values()
-            for spot, (score, _) in spots.items()
-            if score > 0.8
-        }
+        typed = (spots.items() for target, spots in found.items() if _kind(target) != "text")
+        sure = {spot.end for spots in typed for spot, (score, _) in spots if score > 0.8}
         for target, spots in found.items():
             if not any(score > 0.8 for score, _ in spots.values()) or _kind(target) == "amount":
                 loose = self._unlabelled(

@@ -3,7 +3,7 @@
 import gzip
 import io
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import IO, cast
 
@@ -55,33 +55,21 @@ class _Unpacking(gzip.GzipFile):
         return data
 
 
-def _input(
-    name: str, opener: Callable[[], IO[bytes]], size: int, named: bool, mutator: str | None
-) -> Input:
+def _named(name: str, opener: Callable[[], IO[bytes]], size: int) -> Input:
     def unpacked() -> IO[bytes]:
         file = _Unpacking(fileobj=opener(), mode="rb")
         file.most = max(_MOST_GROWTH * size, _ANY_GROWTH)
         return cast(IO[bytes], file)
 
-    inner = name[:-3] if name.lower().endswith(".gz") else name
-    return Input(
-        inner,
-        opener if inner == name else unpacked,
-        size,
-        PurePath(inner).stem if named else None,
-        mutator,
-    )
+    if name.lower().endswith(".gz"):
+        return Input(name[:-3], unpacked, size, PurePath(name[:-3]).stem)
+    return Input(name, opener, size, PurePath(name).stem)
 
 
-def from_bytes(name: str, content: bytes, stem: str | None = None) -> Input:
-    """With a `stem`, it is a file, whose name may name its record."""
-    made = _input(name, lambda: io.BytesIO(content), len(content), False, None)
-    return Input(
-        made.name,
-        made.open,
-        made.size,
-        stem and (PurePath(made.name).stem if made.name != name else stem),
-    )
+def from_bytes(name: str, content: bytes, is_file: bool = True) -> Input:
+    """Only a file's name can name its record."""
+    made = _named(name, lambda: io.BytesIO(content), len(content))
+    return made if is_file else replace(made, stem=None)
 
 
 def from_paths(given: Iterable[Path], suffixes: tuple[str, ...] | None = None) -> list[Input]:
@@ -93,8 +81,8 @@ def from_paths(given: Iterable[Path], suffixes: tuple[str, ...] | None = None) -
 
 def _of_file(file: Path, mutator: str | None) -> Input:
     if not file.is_file():  # a pipe, such as /dev/stdin
-        return from_bytes(str(file), file.read_bytes())
-    return _input(str(file), lambda: file.open("rb"), file.stat().st_size, True, mutator)
+        return from_bytes(str(file), file.read_bytes(), is_file=False)
+    return replace(_named(str(file), lambda: file.open("rb"), file.stat().st_size), mutator=mutator)
 
 
 def _has(file: Path, suffixes: tuple[str, ...]) -> bool:

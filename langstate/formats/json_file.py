@@ -43,7 +43,8 @@ def pieces(file: IO[bytes]) -> Iterator[Piece]:
         else:
             yield from _documents(start, text)
     finally:
-        text.detach()
+        if not file.closed:
+            text.detach()
 
 
 def parse(text: str) -> values.Value:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from langstate import limits
 from langstate.errors import InvalidInput
 from langstate.formats import bare, documents, json_file, sessions, sheets
-from langstate.formats.inputs import TEXT_SUFFIXES, Input
+from langstate.formats.inputs import RECORD_SUFFIXES, TEXT_SUFFIXES, Input
 from langstate.formats.services import SERVICES
 from langstate.state import paths, values
 from langstate.state.evidence import Dependency, Evidence, Record, Source
@@ -50,13 +50,7 @@ class Reader:
     ignored: set[str] = field(default_factory=set)  # keys that mean nothing here
 
     def __post_init__(self) -> None:
-        if self.format in (
-            "json",
-            "jsonl",
-            "csv",
-            "tsv",
-            "xlsx",
-        ):  # these are always told apart by content or name
+        if f".{self.format}" in RECORD_SUFFIXES:  # these are always told by content or name
             self.format = None
         if self.format and self.format not in FORMATS:
             raise InvalidInput(
@@ -65,10 +59,8 @@ class Reader:
 
     def read(self, source: Input) -> Iterator[Reading]:
         """A bad record is yielded as its error. A file that cannot be followed raises one."""
-        mutator, unit = (
-            self.mutator or source.mutator,
-            "row" if source.is_one_of(sheets.SUFFIXES) else "line",
-        )
+        mutator = self.mutator or source.mutator
+        unit = "row" if source.is_one_of(sheets.SUFFIXES) else "line"
         try:
             with source.open() as file:
                 pieces = self._pieces(source, file)
@@ -78,19 +70,15 @@ class Reader:
                 stem = source.stem if len(first) == 1 else None
                 for line, piece in chain(first, pieces):
                     where = f"{source.name}, {unit} {line}" if line else source.name
-                    yield Reading(
-                        where,
-                        self._attempt(piece, mutator, stem),
-                        0 if file.closed else file.tell(),
-                    )
+                    position = 0 if file.closed else file.tell()
+                    yield Reading(where, self._attempt(piece, mutator, stem), position)
         except json_file.Unreadable as error:
             raise InvalidInput(f"{source.name}, line {error.line}: {error}") from None
         except (InvalidInput, OSError, UnicodeError, EOFError, zlib.error) as error:
             raise InvalidInput(f"{source.name}: {error}") from None
 
-    def _pieces(
-        self, source: Input, file: IO[bytes]
-    ) -> Iterator[tuple[int, str | Record | InvalidInput]]:
+    def _pieces(self, source: Input, file: IO[bytes]) -> Iterator[tuple[int, object]]:
+        """Each with its line or row: the JSON of a record, a record, or why it is none."""
         name = PurePath(source.name).name
         if source.is_one_of(sheets.SUFFIXES):
             yield from sheets.read_sheet(file, name, self.columns)
@@ -101,14 +89,8 @@ class Reader:
                 yield 0, error
         elif source.is_one_of(TEXT_SUFFIXES) and not self.format:
             content = file.read(4 * limits.TEXT)
-            yield (
-                0,
-                Record(
-                    sources=(
-                        Source(values.exact(content.decode(json.detect_encoding(content))), "text"),
-                    )
-                ),
-            )
+            text = values.exact(content.decode(json.detect_encoding(content)))
+            yield 0, Record(sources=(Source(text, name),))
         else:
             yield from json_file.pieces(file)
 
@@ -124,9 +106,8 @@ class Reader:
             if isinstance(given, InvalidInput):
                 raise given
             if not isinstance(given, Record):
-                name, given = self._record(
-                    given if isinstance(given, str) else json_file.write(given)
-                )
+                text = given if isinstance(given, str) else json_file.write(given)
+                name, given = self._record(text)
                 mutator = mutator or (name if name in SERVICES else None)
             return _finished(given, mutator or "import", stem)
         except InvalidInput as error:

@@ -96,7 +96,7 @@ class _Bundler:
 
 
 def _modern(old: dict[str, Any]) -> dict[str, Any]:
-    node = dict(old)
+    node = {key: item for key, item in old.items() if not (key in _NOTES and item is None)}
     for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if isinstance(node.get(flag), bool) and node.pop(flag) and bound in node:
             node[flag] = node.pop(bound)

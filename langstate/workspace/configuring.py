@@ -129,7 +129,8 @@ class Change:
     def _proposed(self, tables: Tables) -> Configured | None:
         current = tables.settings(self._project).stored
         stored = replace(current, **self._changes)
-        if not self._changes or values.encode(stored) == values.encode(current):
+        # Compared as text too, since the order of a schema's properties is that of the fields.
+        if stored == current and values.encode(stored.schema) == values.encode(current.schema):
             return None
         Settings(stored).verify()
         return stored

@@ -10,7 +10,7 @@ def test_text_files_are_extracted_with_no_key(cli, workspace, tmp_path):
     (tmp_path / "schema.json").write_text(json.dumps(record_of(total="number")))
     assert "Readings: 1" in cli("extract", "note.txt", "-p", "p", "--schema", "schema.json").stdout
     sheet = workspace.project("p").sheet("note")
-    assert (sheet.fields["total"].candidates[0].value, sheet.log.sources["text"].text) == (
+    assert (sheet.fields["total"].candidates[0].value, sheet.log.sources["note.txt"].text) == (
         5,
         "Total: $5.00\r\nThanks",
     )

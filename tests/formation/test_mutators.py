@@ -119,6 +119,17 @@ def test_a_labelled_value_ends_where_the_next_label_starts(best, start, vendor):
     assert found == {**vendor, "contact": "o'brien@example.org"}
 
 
+def test_a_later_message_can_bring_a_new_kind_unless_the_state_names_its_fields(best):
+    text, earlier = "Name: Ada. Write to ada@example.org", state_of(city=("Oslo", 0.5))
+    assert best(PatternMutator(), text, earlier) == {
+        "city": "Oslo",
+        "name": "Ada",
+        "email": "ada@example.org",
+    }
+    earlier.set_field("country", None)
+    assert "email" not in best(PatternMutator(), text, earlier)
+
+
 def test_a_short_reply_answers_the_question_and_small_talk_gives_nothing(best):
     assert best(PatternMutator(), "Holt Ltd.", schema=INVOICE, asked="vendor") == {
         "vendor": "Holt Ltd"

@@ -25,7 +25,7 @@ LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in TWO)
 
 def read(content, **options):
     content = content if isinstance(content, bytes) else content.encode()
-    return [r.outcome for r in Reader(**options).read(inputs.from_bytes("f", content, "stem"))]
+    return [r.outcome for r in Reader(**options).read(inputs.from_bytes("stem", content))]
 
 
 @pytest.mark.parametrize(

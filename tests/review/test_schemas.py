@@ -149,6 +149,11 @@ def test_a_change_that_was_cut_short_is_finished_when_the_database_opens(
         assert reopened.project("p").progress().open == 1
 
 
+def test_settings_that_are_given_again_are_no_change(workspace):
+    project = workspace.project("p", create=True)
+    assert project.change(policy={}, rules=[], names=[], locale=None, schema=None).preview() is None
+
+
 def test_a_draft_schema_refuses_nothing_that_it_was_drawn_from(add, configure, workspace):
     add(id="one", data={"day": "2027-03-14", "n": 1, "rows": [{"to": "a@example.org"}], "mixed": 1})
     session = add(

@@ -42,7 +42,7 @@ def test_references_compositions_and_recursion_are_followed():
 def test_older_dialects_mean_what_they_meant():
     old = record_of(
         above={"type": "number", "minimum": 0, "exclusiveMinimum": True},
-        maybe={"type": "string", "enum": ["a"], "nullable": True},
+        maybe={"type": "string", "enum": ["a"], "nullable": True, "description": None},
         pair={"type": "array", "items": [{"type": "string"}], "additionalItems": False},
         beside={**ref("Text"), "maxLength": 1},
     )
