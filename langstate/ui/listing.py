@@ -5,7 +5,7 @@ from typing import get_args
 import streamlit as st
 
 from langstate.review.sheet import StatusFilter
-from langstate.store.tables import Listed
+from langstate.store.sessions import Listed
 from langstate.ui import frame, text
 from langstate.workspace import Project
 

@@ -18,7 +18,8 @@ from langstate.review.sheet import Sheet, StatusFilter
 from langstate.state import values
 from langstate.state.evidence import Source
 from langstate.store.database import Database
-from langstate.store.tables import Stored, Tables
+from langstate.store.sessions import Stored
+from langstate.store.tables import Tables
 from langstate.workspace.archiving import archive_lines
 from langstate.workspace.journal import find_session
 from langstate.workspace.runs import catch_up

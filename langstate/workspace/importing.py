@@ -20,8 +20,9 @@ from langstate.review.sheet import Sheet
 from langstate.review.summary import Summary, search_text, summarize
 from langstate.state.evidence import Record
 from langstate.store.database import Database
+from langstate.store.events import now
 from langstate.store.staging import Staged, Staging
-from langstate.store.tables import Tables, now
+from langstate.store.tables import Tables
 from langstate.workspace.archiving import Restoration, is_archive, refuse_taken
 from langstate.workspace.configuring import Change, Changes, as_names
 from langstate.workspace.effect import Effect

@@ -12,7 +12,8 @@ from langstate.review.sheet import Sheet
 from langstate.review.summary import search_text, summarize
 from langstate.state import values
 from langstate.state.evidence import Record
-from langstate.store.tables import Tables, now
+from langstate.store.events import now
+from langstate.store.tables import Tables
 
 
 def find_session(tables: Tables, project: int, session_id: str) -> int:

@@ -26,7 +26,9 @@ from langstate.schema.drafting import draft
 from langstate.state.evidence import Record, Source
 from langstate.state.values import exact
 from langstate.store.database import Database
-from langstate.store.tables import Listed, Run, Tables
+from langstate.store.projects import Run
+from langstate.store.sessions import Listed
+from langstate.store.tables import Tables
 from langstate.workspace.configuring import Change, Changes, Version
 from langstate.workspace.effect import Effect, effect_of
 from langstate.workspace.exporting import Content, Export

@@ -8,7 +8,8 @@ from langstate.review.log import Log
 from langstate.review.sheet import Sheet
 from langstate.review.summary import Summary, summarize
 from langstate.store.database import Database
-from langstate.store.tables import Tables, now
+from langstate.store.events import now
+from langstate.store.tables import Tables
 
 OnProgress: TypeAlias = Callable[[float], object]  # is given the share that is done
 Select: TypeAlias = Callable[[Tables, int, int], list[int]]  # after a session's number, so many

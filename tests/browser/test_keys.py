@@ -48,7 +48,7 @@ def test_moving_about_writes_nothing_and_a_double_click_decides_once(desk_for):
 
 def test_confirming_the_rest_goes_on_but_never_decides_a_session_unseen(desk_for):
     desk = desk_for(session(), session("second"), session("third"))
-    desk.press("a", "a", "a", gap=60)
+    desk.press("a", "a", "a", gap=20)
     desk.shows("second")
     desk.page.wait_for_timeout(500)
     for _ in range(12):  # held down

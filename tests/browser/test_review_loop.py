@@ -137,9 +137,11 @@ def test_a_key_does_not_confirm_a_candidate_that_has_only_just_arrived(desk_for,
     desk.page.wait_for_load_state("networkidle")
     unseen = {"id": "s", "evidence": [claim("host.phone", "unseen", 0.9, "late")]}
     shared.workspace.import_records(desk.project.name, [unseen])
-    with desk.page.expect_response("**/commands"):
-        desk.press("1")
-    desk.page.wait_for_selector("text=unseen")
-    desk.press("1")
+    desk.root.evaluate("""(desk) => new MutationObserver((_, observer) => {
+      if (!desk.textContent.includes("unseen")) return;
+      observer.disconnect();
+      desk.dispatchEvent(new KeyboardEvent("keydown", { key: "1", bubbles: true }));
+    }).observe(desk, { childList: true, subtree: true })""")
+    desk.press("1")  # its reply brings the new candidate, and the next key follows at once
     expect(desk.notice).to_contain_text("New evidence has just arrived")
     assert desk.saved() == {"host": {"name": "Ada Lovelace"}}

@@ -69,8 +69,9 @@ function draw() {
     button("filter", model.undecidedOnly ? "Show all" : "Only undecided"),
   );
   redraw(expand, model.wide, () => button("wide", model.wide ? "Back to the fields" : "Expand"));
-  question.hidden = !(model.embedded && view.question);
-  redraw(question, view.question, () => [h("small", null, "Next question"), view.question]);
+  const asked = model.embedded && view.question;
+  question.hidden = !asked;
+  redraw(question, asked, () => asked && [h("small", null, "Next question"), asked]);
   drawFields();
   drawSource();
   source.hidden = drawPages();
