@@ -1,6 +1,6 @@
 """Score each mutator's evidence, field by field, against what is right."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from langstate.review.events import Received
@@ -8,7 +8,7 @@ from langstate.review.fields import Field
 from langstate.review.matching import match_rows
 from langstate.review.sheet import Sheet
 from langstate.state import paths, values
-from langstate.state.candidates import candidates_of
+from langstate.state.candidates import Candidate, candidates_of
 from langstate.state.evidence import Evidence, Record
 
 
@@ -34,14 +34,9 @@ class Scores:
         truths = list(confirmed if gold is None else _matched(sheet, gold))
         self.sessions += bool(truths)
         for each, truth in truths:
-            right = {values.gist(value) for value in each.readings(truth)}
+            right = spellings(each, truth)
             for mutator in sheet.log.mutators:
-                own = {
-                    n: c
-                    for n, c in each.evidence.items()
-                    if c.mutator_id == mutator and not c.against
-                }
-                given = [c.gist for c in candidates_of(own, each)]
+                given = [c.gist for c in offered_by(each, mutator)]
                 score = self.table.setdefault(mutator, {}).setdefault(
                     paths.pattern(each.path), Score()
                 )
@@ -69,6 +64,17 @@ class Scores:
                     cells = (mutator, path, f"{s.expected:,}", *shares, f"{s.extra:,}")
                     lines.append(f"| {' | '.join(cells)} |")
         return "\n".join(lines)
+
+
+def offered_by(field: Field, mutator: str) -> list[Candidate]:
+    """The candidates that this mutator alone would give, best first."""
+    own = {n: c for n, c in field.evidence.items() if c.mutator_id == mutator and not c.against}
+    return candidates_of(own, field)
+
+
+def spellings(field: Field, truth: values.Value) -> set[Hashable]:
+    """The gists that count as right."""
+    return {values.gist(value) for value in field.readings(truth)}
 
 
 def _matched(

@@ -3,10 +3,11 @@
 from typing import Any
 
 from langstate.review.summary import Summary
+from langstate.store.activity import Activity
 from langstate.store.sessions import Sessions
 
 
-class Tables(Sessions):
+class Tables(Activity, Sessions):
     """The database within one transaction."""
 
     def identity(self) -> str:

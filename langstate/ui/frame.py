@@ -12,7 +12,7 @@ from langstate.workspace import Project, Workspace
 from langstate.workspace.demo import load_demo, open_for_serving
 
 _HERE = Path(__file__).parent
-_PAGES = ("sessions", "review", "extract", "replay", "import", "export", "settings")
+_PAGES = ("sessions", "review", "quality", "extract", "replay", "import", "export", "settings")
 
 
 @cache

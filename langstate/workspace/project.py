@@ -33,6 +33,7 @@ from langstate.workspace.configuring import Change, Changes, Version
 from langstate.workspace.effect import Effect, effect_of
 from langstate.workspace.exporting import Content, Export
 from langstate.workspace.journal import Journal, find_session
+from langstate.workspace.measuring import Quality, measure
 from langstate.workspace.runs import RunReport, once, run_policy, take_back
 from langstate.workspace.session import Session
 from langstate.workspace.sweeping import OnProgress
@@ -215,6 +216,11 @@ class Project:
                 else:
                     scores.unmatched += 1
         return scores
+
+    def quality(self) -> Quality:
+        """Progress, pace, and how right the mutators were; in a large project, from a sample."""
+        with self._db.reading() as tables:
+            return measure(tables, self._number)
 
     def execute(self, session_id: str, command: Command, actor: str, command_id: str) -> Sheet:
         """Carry out a command, unless one with that id already has been."""

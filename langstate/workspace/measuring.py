@@ -1,0 +1,69 @@
+"""Measure a project's quality, in a time that hardly grows with the project."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from langstate.quality.figures import EXAMPLES, Figures
+from langstate.quality.pace import Pace, pace_of
+from langstate.review.log import Log
+from langstate.review.sheet import Sheet
+from langstate.store.tables import Tables
+
+MOST_FIELDS = 6000  # about as many as the folded sessions hold together
+MOST_SESSIONS = 1000
+MOST_STEPS = 20_000
+
+
+@dataclass(frozen=True)
+class Quality:
+    confirmed: int  # fields; in a sample, the split between these two is an estimate
+    accepted: int
+    open: int
+    reviewed: int  # sessions in which a person has taken a step
+    folded: int  # those of them that the figures rest on
+    figures: Figures
+    pace: Pace
+    recent: bool  # the pace is that of the latest steps only
+    confirmed_in: list[str]  # a few sessions of each kind
+    accepted_in: list[str]
+    latest: list[str]
+
+    @property
+    def sampled(self) -> bool:
+        return self.folded < self.reviewed
+
+
+def measure(tables: Tables, project: int) -> Quality:
+    totals, settings, figures = tables.totals(project), tables.settings(project), Figures()
+    affordable = MOST_FIELDS * totals.reviewed // max(totals.reviewed_fields, 1)
+    sample = tables.reviewed_sample(project, min(max(affordable, 1), MOST_SESSIONS))
+    for session in sample:
+        figures.add(tables.name(session), Sheet(Log(tables.steps(session)), settings))
+    by_people, by_policies = figures.statuses["confirmed"], figures.statuses["accepted"]
+    share = len(by_people) / max(len(by_people) + len(by_policies), 1)
+    confirmed = round(totals.reviewed_settled * share)
+    any_unseen = totals.settled > totals.reviewed_settled  # spares a search for nothing
+    automatic = tables.left_to_policies(project, EXAMPLES) if any_unseen else []
+
+    steps = list(islice(tables.people_steps(project), MOST_STEPS + 1))
+    if recent := len(steps) > MOST_STEPS:  # the oldest day would be only a part of one
+        steps = [step for step in steps if step.time[:10] != steps[-1].time[:10]] or steps
+    latest = (tables.session_of(project, step.command) for step in steps[: 20 * EXAMPLES])
+    return Quality(
+        confirmed=confirmed,
+        accepted=totals.settled - confirmed,
+        open=totals.fields - totals.settled,
+        reviewed=totals.reviewed,
+        folded=len(sample),
+        figures=figures,
+        pace=pace_of(steps),
+        recent=recent,
+        confirmed_in=_some(by_people),
+        accepted_in=_some([*map(tables.name, automatic), *by_policies]),
+        latest=_some(latest),
+    )
+
+
+def _some(sessions: Iterable[str | None]) -> list[str]:
+    return list(dict.fromkeys(filter(None, sessions)))[:EXAMPLES]
