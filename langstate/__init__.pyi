@@ -22,6 +22,7 @@ from .formation.patterns import PatternMutator as PatternMutator
 from .formation.tools import FunctionMutator as FunctionMutator
 from .formation.tools import LookupMutator as LookupMutator
 from .reduction.agreement import Agreement as Agreement
+from .reduction.certified import Certified as Certified
 from .reduction.confirmation import ExplicitConfirmation as ExplicitConfirmation
 from .reduction.domain import ByRules as ByRules
 from .reduction.domain import Function as Function

@@ -6,7 +6,16 @@ import sys
 
 import typer
 
-from langstate.cli import checking, exporting, extracting, importing, reducing, serving, settings
+from langstate.cli import (
+    auditing,
+    checking,
+    exporting,
+    extracting,
+    importing,
+    reducing,
+    serving,
+    settings,
+)
 from langstate.errors import BadRecords, LangStateError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -18,6 +27,7 @@ app.command()(exporting.export)
 app.command()(extracting.extract)
 app.command()(extracting.evaluate)
 app.command()(reducing.reduce)
+app.command()(auditing.auto_accept)
 app.command()(settings.settings)
 app.command()(checking.check)
 

@@ -54,7 +54,7 @@ def demo(port: Port = PORT, no_browser: NoBrowser = False, db: Db = None) -> Non
         say(f"The demo has a database of its own, and leaves {db} alone.")
     with _listen(HOST, port) as listener, tempfile.TemporaryDirectory() as folder:
         with Workspace(Path(folder, "demo.db")) as workspace:
-            load_demo(workspace)
+            load_demo(workspace, audit=False)
         _run(listener, workspace.path, no_browser)
 
 

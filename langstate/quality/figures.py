@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from langstate.review.events import Decided
 from langstate.review.fields import Field
 from langstate.review.scoring import offered_by, spellings
 from langstate.review.sheet import Sheet
@@ -56,7 +55,6 @@ class Figures:
     """All rows of a list count as its first. Offering nothing is a vote for "no value"."""
 
     def __init__(self) -> None:
-        self.statuses: dict[str, list[str]] = defaultdict(list)  # a session for each decided field
         self.bulk = 0  # confirmations that were left out
         self.overall = Tally()  # of the first candidate, whoever gave it
         self.fields: dict[str, Tally] = defaultdict(Tally)
@@ -67,8 +65,6 @@ class Figures:
         self.corrections: dict[Correction, Tally] = defaultdict(Tally)
 
     def add(self, session: str, sheet: Sheet) -> None:
-        for each in sheet.decided:
-            self.statuses[each.status].append(session)
         for answer in self._answers(sheet):
             path = paths.join(0 if isinstance(s, int) else s for s in paths.split(answer.path))
             truth = spellings(answer, answer.value)
@@ -91,11 +87,9 @@ class Figures:
 
     def _answers(self, sheet: Sheet) -> Iterator[Field]:
         for each in sheet.decided:
-            if each.decision and each.status == "confirmed":
-                event = each.decision.step.event
-                if isinstance(event, Decided) and event.manner == "bulk":
-                    self.bulk += 1
-                elif each.candidates or each.value is not None:
+            if each.status == "confirmed":
+                self.bulk += not each.answered
+                if each.answered and (each.candidates or each.value is not None):
                     yield each
 
 

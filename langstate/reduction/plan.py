@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from langstate.errors import InvalidInput
 from langstate.reduction.agreement import Agreement
+from langstate.reduction.certified import Certified
 from langstate.reduction.confirmation import ExplicitConfirmation
 from langstate.reduction.domain import ByRules, Function, LatestMessage, Trusted
 from langstate.reduction.policy import Context, Pending, Policy, Question, Resolved
@@ -65,6 +66,7 @@ AnyPolicy: TypeAlias = (
     | LatestMessage
     | ByRules
     | Function
+    | Certified
     | AllOf
     | FirstOf
 )
@@ -123,6 +125,14 @@ class Plan(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     def active(self) -> bool:
         """Whether it can accept anything."""
         return any(not isinstance(policy, ExplicitConfirmation) for policy in self.parts())
+
+    def certifying(self) -> "Plan":
+        """With certified auto-accept as the last resort, unless it has a place already."""
+        if Certified() in self.parts():
+            return self
+        alone = isinstance(self.policy, ExplicitConfirmation)
+        policy = Certified() if alone else FirstOf((self.policy, Certified()))
+        return Plan(policy, self.overrides, self.related)
 
     def parts(self) -> Iterator[Policy]:
         waiting: list[Policy] = [self.policy, *(override.policy for override in self.overrides)]

@@ -27,6 +27,9 @@ class Context(Protocol):
     def by_rules(self, path: str) -> "Resolved | Pending":
         """The field's value in the one combination of candidates that satisfies the rules."""
 
+    def certified(self, question: "Question") -> "Resolved | Pending":
+        """The likeliest value, if a certificate vouches for it."""
+
 
 @dataclass(slots=True)
 class Question:

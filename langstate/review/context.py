@@ -7,9 +7,10 @@ from itertools import product
 from math import prod
 
 from langstate.reduction.plan import Plan
-from langstate.reduction.policy import Pending, Resolved, accept
+from langstate.reduction.policy import Pending, Question, Resolved, accept
 from langstate.review.checks import Check
 from langstate.review.sheet import Sheet
+from langstate.review.vouching import Voucher
 from langstate.schema.rules import Facts
 
 MOST_COMBINATIONS = 4096
@@ -18,6 +19,7 @@ MOST_COMBINATIONS = 4096
 class SessionContext:
     def __init__(self, sheet: Sheet, plan: Plan) -> None:
         self._sheet = sheet
+        self.voucher = Voucher(sheet)
         self._voices: dict[str, str] = {}
         for group in plan.related:  # groups that share a mutator are one
             joined = {self.voice(mutator) for mutator in group}
@@ -49,6 +51,9 @@ class SessionContext:
 
     def by_rules(self, path: str) -> Resolved | Pending:
         return self._solved.get(path) or Pending("no rule bears on it")
+
+    def certified(self, question: Question) -> Resolved | Pending:
+        return self.voucher.answer(question)
 
     @cached_property
     def _places(self) -> dict[str, int]:

@@ -15,7 +15,7 @@ from langstate.state.evidence import Blank, Dependency, Evidence, Extraction, So
 
 MACHINE = ""  # the actor of imports and policies; no reviewer can have this name
 
-Manner: TypeAlias = Literal["single", "bulk"]
+Manner: TypeAlias = Literal["single", "bulk", "audit"]
 
 
 class _Event(Struct, frozen=True, omit_defaults=True, tag=str.lower):
@@ -65,6 +65,13 @@ class Accepted(_Event, frozen=True):
     version: int  # of the project's settings
     withdrawn: tuple[str, ...] = ()
     once: bool = False  # the plan was given for this run, and is not the project's
+
+
+class Drawn(_Event, frozen=True):
+    """Fields that an audit may ask about, each with its place in the audit's order."""
+
+    places: dict[str, int]
+    lessons: tuple[str, ...] = ()
 
 
 class Reopened(_Event, frozen=True):
@@ -119,6 +126,7 @@ Event: TypeAlias = (
     Received
     | Decided
     | Accepted
+    | Drawn
     | Reopened
     | Moved
     | RowAdded

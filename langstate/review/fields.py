@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from langstate.reduction.policy import Question
+from langstate.review.events import Decided
 from langstate.schema.typed import readings
 from langstate.state.candidates import Candidate, candidates_of
 from langstate.state.evidence import Blank, Evidence
@@ -53,6 +54,12 @@ class Field:
     def waits(self) -> bool:
         """Whether it keeps the session open."""
         return self.status in ("open", "stale") or self.lacking
+
+    @property
+    def answered(self) -> bool:
+        """Whether a person has decided it by itself, rather than along with others."""
+        event = self.decision and self.decision.step.event
+        return isinstance(event, Decided) and event.manner != "bulk"
 
     @property
     def folded(self) -> bool:

@@ -51,6 +51,8 @@ def account(sheet: Sheet, step: Step, key: str | None = None) -> str:
             return "withdrew its acceptance"
         case events.Accepted(choices):
             return f"accepted {len(choices)} fields"
+        case events.Drawn():
+            return "put some of the fields in the random order of an audit"
         case events.Reopened(field):
             return f"reopened {path(field)}"
         case events.Moved(field, to):

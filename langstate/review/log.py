@@ -75,7 +75,7 @@ class Log:
                     self.rulings.setdefault(choice.field, []).append(Ruling(step, choice))
                     self.accepted.add(choice.field)
                 for key in event.withdrawn:
-                    self.rulings[key].append(Ruling(step, None))
+                    self.rulings.setdefault(key, []).append(Ruling(step, None))
             case events.Reopened():
                 self.rulings.setdefault(event.field, []).append(Ruling(step, None))
             case events.Moved():
@@ -116,6 +116,11 @@ class Log:
 
     def ruled_by_person(self, key: str) -> bool:
         return key in self.rulings and any(s.actor and s.stands() for s, _ in self.rulings[key])
+
+    @property
+    def updated(self) -> str:
+        """When its last evidence or source came."""
+        return self.arrivals[-1].step.time if self.arrivals else ""
 
     @property
     def seen(self) -> bool:

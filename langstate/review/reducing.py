@@ -11,6 +11,7 @@ from langstate.review.events import Accepted, Choice
 from langstate.review.fields import Field
 from langstate.review.log import Decision
 from langstate.review.sheet import Sheet
+from langstate.review.vouching import Guess
 from langstate.state import paths
 from langstate.state.values import identity
 
@@ -32,23 +33,27 @@ class Reduction:
         self._context = SessionContext(self._sheet, self._plan)
 
     @cached_property
-    def verdicts(self) -> dict[str, Resolved | Pending]:
-        """For each field that has evidence and that no person has had a say in."""
-        sheet, log = self._sheet, self._log
+    def free(self) -> list[Field]:
+        """The fields that have evidence, and that no person has had a say in."""
+        log = self._log
         if log.rejection():
-            return {}
-        claimed = {key for key, numbers in log.claims.items() if numbers}
+            return []
         ruled = set(filter(log.ruled_by_person, log.rulings))
-        free = [f for f in sheet.fields.values() if f.key in claimed and f.key not in ruled]
-        if ruled:  # a person's word on a group goes for all in it, and the other way round
-            around = {place for key in ruled for place in paths.lineage(key)}
-            free = [
-                f for f in free if f.key not in around and ruled.isdisjoint(paths.lineage(f.key))
-            ]
+        free = [f for f in self._sheet.fields.values() if log.claims.get(f.key)]
+        if not ruled:
+            return free
+        # A person's word on a group goes for all in it, and the other way round.
+        around = {place for key in ruled for place in paths.lineage(key)}
+        return [f for f in free if f.key not in around and ruled.isdisjoint(paths.lineage(f.key))]
+
+    @cached_property
+    def verdicts(self) -> dict[str, Resolved | Pending]:
+        """For each of the free fields."""
+        sheet = self._sheet
         if sheet.links.hyperedges:
-            verdicts = dict(self._in_dependency_order(free))
+            verdicts = dict(self._in_dependency_order(self.free))
         else:
-            verdicts = {field.key: self._verdict(field) for field in free}
+            verdicts = {field.key: self._verdict(field) for field in self.free}
         filled = [f.key for f in sheet.decided if f.value is not None]
         filled += (
             k for k, v in verdicts.items() if isinstance(v, Resolved) and v.value is not None
@@ -76,6 +81,21 @@ class Reduction:
         return Accepted(
             choices, self._plan, self._settings.version, withdrawn, self._once is not None
         )
+
+    def guesses(self, ready: bool) -> dict[str, Guess]:
+        """By key, the fields that the plan leaves to a certificate, with what it makes of each.
+
+        The chance is 0 where the guess would not be taken. With `ready`, so it is where a field
+        waits for another.
+        """
+        verdicts = self.verdicts if ready else {f.key: self._verdict(f) for f in self.free}
+        found = {}
+        for field in self.free:
+            if guess := self._context.voucher.asked.get(field.path):
+                verdict = verdicts[field.key]
+                taken = isinstance(verdict, Resolved) and verdict.value == guess.option.value
+                found[field.key] = guess if taken else guess._replace(chance=0)
+        return found
 
     def _stands(self, held: Decision, verdict: Resolved) -> bool:
         return (

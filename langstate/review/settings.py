@@ -1,18 +1,21 @@
 """A project's settings. Each version is an event in the project's own log."""
 
+import hashlib
 from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
 
 from langstate.errors import InvalidInput
+from langstate.reduction.certified import Certificate
 from langstate.reduction.domain import Function
 from langstate.reduction.plan import Plan
+from langstate.review.chances import Model
 from langstate.schema.functions import registered
 from langstate.schema.rules import Rule
 from langstate.schema.schema import Schema
 from langstate.schema.shape import Shape
-from langstate.state import paths
+from langstate.state import paths, values
 
 
 class Configured(Struct, frozen=True, omit_defaults=True, tag="configured"):
@@ -25,6 +28,7 @@ class Configured(Struct, frozen=True, omit_defaults=True, tag="configured"):
     rules: tuple[str, ...] = ()
     plan: Plan = Plan()
     names: dict[str, str] = {}  # other tools' paths, and ours for them
+    certificates: tuple[Certificate, ...] = ()  # oldest first; all but the last are suspended
 
 
 class Settings:
@@ -42,6 +46,21 @@ class Settings:
     @cached_property
     def rules(self) -> list[Rule]:
         return [Rule(text) for text in self.stored.rules]
+
+    @cached_property
+    def basis(self) -> str:
+        """The same for as long as evidence is read the same way."""
+        return hashlib.sha256(values.encode([self.stored.schema, self.locale])).hexdigest()[:16]
+
+    @cached_property
+    def certificates(self) -> list[Certificate]:
+        """Those that were made under today's schema and locale."""
+        return [each for each in self.stored.certificates if each.audit.basis == self.basis]
+
+    @cached_property
+    def models(self) -> dict[str, Model]:
+        """Each certificate's, by its audit."""
+        return {each.audit.id: Model(each.weights) for each in self.certificates}
 
     def describe(self) -> list[str]:
         return [

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from langstate.reduction.confirmation import BulkConfirmation
 from langstate.reduction.policy import Pending, Resolved
 from langstate.review.checks import Check, definitions, run_checks
-from langstate.review.events import MACHINE, Accepted, Event, Step
+from langstate.review.events import MACHINE, Accepted, Event, Redone, Step, Undone
 from langstate.review.fields import Field
 from langstate.review.layout import Layout
 from langstate.review.links import Links, link
@@ -50,6 +50,15 @@ class Sheet:
     def until(self, count: int) -> "Sheet":
         """The session as it stood after that many events, under today's settings."""
         return self._of(self.log.steps[:count])
+
+    def as_of(self, time: str) -> "Sheet":
+        """Without the steps after that time, and without those that have been undone since."""
+        kept = [
+            step
+            for step in self.log.steps
+            if step.time <= time and step.stands() and not isinstance(step.event, Undone | Redone)
+        ]
+        return self if len(kept) == len(self.log.steps) else self._of(kept)
 
     def _of(self, steps: Iterable[Step]) -> "Sheet":
         return Sheet(Log(replace(step, reversals=[]) for step in steps), self.settings)

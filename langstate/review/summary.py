@@ -1,10 +1,13 @@
 """What lists, searches and exports need of a session, so that none of them has to fold it."""
 
+from collections import Counter
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from langstate.review.log import Log
 from langstate.review.sheet import SessionStatus, Sheet
+from langstate.state import paths
 from langstate.state.values import as_text, dumps
 
 _PREVIEW = 200
@@ -20,14 +23,22 @@ class Summary(NamedTuple):
     flat: str
     words: str  # the decided values, for searching
     seen: bool
+    accepted: int
+    doubt: float  # summed over the undecided fields
+    waiting: str  # the patterns of the fields that wait, as a JSON list
+    updated: str
     settings: int  # the version that it was worked out with
 
 
 def summarize(sheet: Sheet) -> Summary:
     log, decided = sheet.log, sheet.decided
+    if decided:
+        waiting = [f.key for f in sheet.fields.values() if f.status in ("open", "stale")]
+    else:  # without laying the session out, which would slow an import down
+        waiting = [key for key, numbers in log.claims.items() if numbers]
     return Summary(
         sheet.status,
-        sum(not f.folded for f in sheet.fields.values()) if decided else _count_open(log),
+        sum(not f.folded for f in sheet.fields.values()) if decided else len(waiting),
         len(decided),
         sum(field.status == "stale" for field in decided),
         _preview(log),
@@ -35,6 +46,10 @@ def summarize(sheet: Sheet) -> Summary:
         dumps(sheet.flat),
         searchable("\n".join(as_text(f.value) for f in decided if f.value is not None)),
         log.seen,
+        sum(field.status == "accepted" for field in decided),
+        round(sum(doubt(log, key) for key in waiting), 3),
+        _patterns(tuple(waiting)),
+        log.updated,
         sheet.settings.version,
     )
 
@@ -50,9 +65,23 @@ def searchable(text: str) -> str:
     return text.casefold()
 
 
-def _count_open(log: Log) -> int:
-    """Without laying the session out, which would slow an import down."""
-    return sum(map(bool, log.claims.values()))
+def doubt(log: Log, key: str) -> float:
+    """From 0 to 1: what the best confidence lacks or, if more, the share of mutators that differ.
+
+    It takes no model, and no reading of the values.
+    """
+    claims = [log.evidence[number] for number in log.claims.get(key, ())]
+    best = max([claim.confidence for claim in claims if claim.confidence is not None], default=1)
+    share = 1.0
+    if len(log.mutators) > 1 and claims:
+        votes = {(as_text(claim.value), claim.mutator_id) for claim in claims}
+        share = max(Counter(value for value, _ in votes).values()) / len(log.mutators)
+    return 1 - max(min(best, share), 0)
+
+
+@lru_cache(maxsize=256)
+def _patterns(keys: tuple[str, ...]) -> str:
+    return dumps(list(dict.fromkeys(map(paths.pattern, keys))))
 
 
 def _preview(log: Log) -> str:

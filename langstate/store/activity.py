@@ -2,29 +2,32 @@
 
 from collections.abc import Iterator
 from heapq import merge
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from langstate.review.events import MACHINE, Step
-from langstate.store.projects import Projects
+from langstate.store.sessions import Sessions
+
+Settled: TypeAlias = Literal["confirmed", "accepted"]
+
+_COUNTS = {"confirmed": "decided - stale - accepted", "accepted": "accepted"}
+_KEPT = "FROM summaries INDEXED BY summaries_by_project WHERE project = ? AND status != 'rejected'"
 
 
 class Totals(NamedTuple):
-    """Over the sessions that are not rejected. A stale field is not settled."""
+    """Fields, in the sessions that are not rejected. Stale ones count as open."""
 
-    fields: int
-    settled: int
+    confirmed: int
+    accepted: int
+    open: int
     reviewed: int  # sessions in which a person has taken a step
     reviewed_fields: int
-    reviewed_settled: int
 
 
-class Activity(Projects):
+class Activity(Sessions):
     def totals(self, project: int) -> Totals:
-        sql = """
-            SELECT total(fields), total(decided - stale),
-                total(seen), total(seen * fields), total(seen * (decided - stale))
-            FROM summaries INDEXED BY summaries_by_project
-            WHERE project = ? AND status != 'rejected'"""
+        sql = f"""
+            SELECT total({_COUNTS["confirmed"]}), total(accepted), total(fields - decided + stale),
+                total(seen), total(seen * fields) {_KEPT}"""
         return Totals(*map(int, self._run(sql, [project]).fetchone()))
 
     def reviewed_sample(self, project: int, count: int) -> list[int]:
@@ -36,10 +39,10 @@ class Activity(Projects):
             ORDER BY (session * 2654435761) % 4294967296 LIMIT :count"""
         return sorted(row[0] for row in self._run(sql, {"project": project, "count": count}))
 
-    def left_to_policies(self, project: int, count: int) -> list[int]:
-        """Sessions that have decisions, and none by a person."""
-        sql = "SELECT session FROM summaries WHERE project = ? AND decided AND NOT seen LIMIT ?"
-        return self._all(sql, project, count)
+    def holding(self, project: int, status: Settled, count: int) -> list[str]:
+        """The ids of the first sessions that have a field with that status."""
+        sql = f"SELECT session {_KEPT} AND {_COUNTS[status]} LIMIT ?"
+        return list(map(self.name, self._all(sql, project, count)))
 
     def people_steps(self, project: int) -> Iterator[Step]:
         """Newest first, and read only as far as they are asked for."""

@@ -64,11 +64,18 @@ def create_log(db: Database) -> None:
             flat TEXT NOT NULL,
             words TEXT NOT NULL,
             seen INTEGER NOT NULL,
+            accepted INTEGER NOT NULL,
+            doubt REAL NOT NULL,
+            waiting TEXT NOT NULL,
+            updated TEXT NOT NULL,
             settings INTEGER NOT NULL
         ) STRICT;
         CREATE INDEX summaries_by_project ON summaries (project);
         CREATE INDEX summaries_seen ON summaries (project) WHERE seen;
         CREATE INDEX summaries_by_status ON summaries (project, status);
+        CREATE INDEX queue_by_doubt ON summaries (project, -doubt) WHERE status = 'open';
+        CREATE INDEX queue_by_rest ON summaries (project, fields - decided + stale)
+        WHERE status = 'open';
 
         CREATE TABLE texts (
             session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,

@@ -12,9 +12,9 @@ from langstate.store.events import Events, now
 
 _decode_plan = values.decoder(Plan).decode
 _decode_settings = values.decoder(Configured).decode
-_OF_PROJECT = "FROM events INDEXED BY events_by_session WHERE session IS NULL AND project = ?"
-_SETTINGS = f"{_OF_PROJECT} AND command GLOB 'settings-*'"
-_RUNS = f"{_OF_PROJECT} AND command GLOB 'run-*'"
+OF_PROJECT = "FROM events INDEXED BY events_by_session WHERE session IS NULL AND project = ?"
+_SETTINGS = f"{OF_PROJECT} AND command GLOB 'settings-*'"
+_RUNS = f"{OF_PROJECT} AND command GLOB 'run-*'"
 
 
 class Run(NamedTuple):
@@ -82,7 +82,7 @@ class Projects(Events):
         self._run(sql, [version, project])
 
     def add_run(self, project: int, run: str, actor: str, plan: Plan) -> None:
-        if not self._one(f"SELECT 1 {_OF_PROJECT} AND command = ?", project, run):
+        if not self._one(f"SELECT 1 {OF_PROJECT} AND command = ?", project, run):
             self.insert(None, project, None, run, actor, now(), values.dumps(plan))
 
     def runs(self, project: int) -> list[Run]:
@@ -107,5 +107,5 @@ class Projects(Events):
         )
 
     def project_events(self, project: int) -> list[tuple[int, str, str, str, str]]:
-        sql = f"SELECT seq, command, actor, time, body {_OF_PROJECT} ORDER BY seq"
+        sql = f"SELECT seq, command, actor, time, body {OF_PROJECT} ORDER BY seq"
         return self._run(sql, [project]).fetchall()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from langstate.review.sheet import SessionStatus, StatusFilter
 from langstate.review.summary import Summary, searchable
 from langstate.state.evidence import Attachment
-from langstate.store.projects import Projects
+from langstate.store.audits import Audits
 
 _SUMMARIZE = f"""
     INSERT INTO summaries VALUES (?, ?, {", ".join("?" * len(Summary._fields))})
@@ -35,7 +35,7 @@ class Stored(NamedTuple):
     flat: str
 
 
-class Sessions(Projects):
+class Sessions(Audits):
     def numbers(
         self, project: int, after: int, limit: int, before: int | None = None, decided: bool = False
     ) -> list[int]:

@@ -4,10 +4,9 @@ from typing import Any
 
 from langstate.review.summary import Summary
 from langstate.store.activity import Activity
-from langstate.store.sessions import Sessions
 
 
-class Tables(Activity, Sessions):
+class Tables(Activity):
     """The database within one transaction."""
 
     def identity(self) -> str:

@@ -11,6 +11,7 @@ from msgspec import Raw
 from langstate.errors import InvalidInput
 from langstate.formats.archive import START, Archived, Ending, Entry, Heading, shifted
 from langstate.formats.inputs import Input
+from langstate.reduction.certified import Audit
 from langstate.reduction.plan import Plan
 from langstate.review.events import Event, Step
 from langstate.review.log import Log
@@ -24,7 +25,8 @@ from langstate.workspace.sweeping import OnProgress
 
 _line = values.decoder(Heading | Archived | Ending).decode
 _event = values.decoder(Event).decode
-_own_event = {"settings": values.decoder(Configured).decode, "run": values.decoder(Plan).decode}
+_OWN = {"settings": Configured, "run": Plan, "audit": Audit}
+_own_event = {kind: values.decoder(shape).decode for kind, shape in _OWN.items()}
 
 
 def archive_lines(tables: Tables, project: int) -> Iterator[bytes]:

@@ -133,4 +133,9 @@ class Change:
         if stored == current and values.encode(stored.schema) == values.encode(current.schema):
             return None
         Settings(stored).verify()
+        if stored.certificates and stored.plan != current.plan:
+            from langstate.workspace.certifying import retested  # numpy is slow to load
+
+            # Other exceptions leave other fields to a certificate, which must hold for those.
+            return retested(tables, self._project, stored, None)
         return stored

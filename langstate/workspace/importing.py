@@ -27,6 +27,7 @@ from langstate.workspace.archiving import Restoration, is_archive, refuse_taken
 from langstate.workspace.configuring import Change, Changes, as_names
 from langstate.workspace.effect import Effect
 from langstate.workspace.runs import RunReport, catch_up, new_run
+from langstate.workspace.suspending import meet
 from langstate.workspace.sweeping import OnProgress
 
 _BATCH = 6000  # pieces of evidence in one transaction; a session counts for a few more
@@ -82,7 +83,7 @@ class Import:
             self._settings = self._change.settings(tables)
         self._archive: Restoration | None = None
         self._staging = Staging()
-        self._command = uuid4().hex
+        self._command, self._mutators = uuid4().hex, set[str]()
         self.report = ImportReport(ignored=reader.ignored)
 
     def __enter__(self) -> Self:
@@ -156,6 +157,7 @@ class Import:
             Change(self._db, project, self._changes).store(tables, MACHINE)
             if (plan := tables.settings(project).plan).active:
                 tables.add_run(project, self.report.run.id, MACHINE, plan)
+        meet(self._db, project, self._mutators)
         catch_up(self._db, project)
         total, done = self._staging.count(), 0
         for batch in _batches(self._staging.sessions()):
@@ -188,6 +190,7 @@ class Import:
                     self._note(where, error)
                     continue
                 self._staging.add(where, record, bool(tables.session(project, record.id)))
+                self._mutators.update(record.mutators)
                 if len(report.sample) < _SAMPLE:
                     report.sample.append(replace(record, attachments=()))
             for group in self._staging.sessions(merging_only=True):

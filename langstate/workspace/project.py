@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from langstate import limits
 from langstate.errors import InvalidInput, NotFound
 from langstate.formats.gold import read_gold
+from langstate.quality.tradeoff import Tradeoff, tradeoff
 from langstate.reduction.plan import AnyPolicy
 from langstate.review import undo
 from langstate.review.commands import Command
@@ -29,6 +30,7 @@ from langstate.store.database import Database
 from langstate.store.projects import Run
 from langstate.store.sessions import Listed
 from langstate.store.tables import Tables
+from langstate.workspace import suspending
 from langstate.workspace.configuring import Change, Changes, Version
 from langstate.workspace.effect import Effect, effect_of
 from langstate.workspace.exporting import Content, Export
@@ -40,6 +42,7 @@ from langstate.workspace.sweeping import OnProgress
 
 if TYPE_CHECKING:
     from langstate.formation.mutator import BaseMutator
+    from langstate.workspace.auditing import AutoAcceptReport
     from langstate.workspace.extracting import ExtractReport
 
 
@@ -124,6 +127,44 @@ class Project:
         take_back(self._db, self._number, run, progress)
         return run
 
+    def audit_sample(
+        self, count: int, *, seed: int | None = None, again: bool = False, by: str = ""
+    ) -> list[tuple[str, str]]:
+        """The sessions and paths that a person should answer next, in this order.
+
+        The first call draws the audit and stores it; `again` draws another in its place.
+        """
+        from langstate.workspace.auditing import next_questions  # numpy is slow to load
+
+        return next_questions(self._db, self._number, count, seed, again, by)
+
+    def auto_accept(
+        self,
+        max_error: float = 0.05,
+        *,
+        dry_run: bool = False,
+        by: str = "",
+        progress: OnProgress | None = None,
+    ) -> "AutoAcceptReport":
+        """Accept what the answered audits can vouch for, and withdraw what they cannot."""
+        from langstate.workspace.auditing import auto_accept
+
+        return auto_accept(self._db, self._number, max_error, dry_run, by, progress)
+
+    def stop_auto_accept(self, *, by: str = "") -> None:
+        """Withdraw all that certificates have accepted. The audit's answers are kept."""
+        suspending.switch_off(self._db, self._number, by)
+
+    def tradeoff(self) -> Tradeoff:
+        """An estimate of how much work each error limit would leave."""
+        with self._db.reading() as tables:
+            reviewed = map(tables.name, tables.reviewed(self._number, 1000))
+            sample = map(tables.name, tables.sample(self._number, 300))
+            return tradeoff(
+                {name: Journal(tables, self._number, name).sheet for name in reviewed},
+                (Journal(tables, self._number, name).sheet for name in sample),
+            )
+
     def progress(self) -> Progress:
         """How many sessions have each status."""
         with self._db.reading() as tables:
@@ -174,6 +215,7 @@ class Project:
 
     def receive(self, record: Record) -> Sheet:
         """Add to a session, or begin it, in one transaction."""
+        suspending.meet(self._db, self._number, record.mutators)
         with self._db.writing() as tables:
             return self._journal(tables, record.id).receive(record, uuid4().hex)
 
@@ -225,9 +267,10 @@ class Project:
     def execute(self, session_id: str, command: Command, actor: str, command_id: str) -> Sheet:
         """Carry out a command, unless one with that id already has been."""
         with self._db.writing() as tables:
-            return Journal(tables, self._number, session_id).record(
-                command.event, actor, command_id
-            )
+            journal = Journal(tables, self._number, session_id)
+            sheet = journal.record(command.event, actor, command_id)
+        suspending.after_step(self._db, self._number, sheet, command_id)
+        return sheet
 
     def undo(self, *, reviewer: str, command_id: str | None = None) -> tuple[str, Sheet]:
         """Take back the reviewer's last step, in whichever session; give its id and sheet."""

@@ -9,7 +9,7 @@ from langstate.errors import NotFound
 from langstate.reduction.plan import AnyPolicy, Plan
 from langstate.reduction.policy import Pending
 from langstate.review.events import Accepted, Undone
-from langstate.review.reducing import Reduction, reconsider
+from langstate.review.reducing import Reduction
 from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet
 from langstate.store.database import Database
@@ -79,12 +79,12 @@ def take_back(db: Database, project: int, run_id: str, progress: OnProgress | No
     sweep(db, project, select, lambda _: Undone(run_id), f"undo-{run_id}", progress)
 
 
-def catch_up(db: Database, project: int, progress: OnProgress | None = None) -> None:
+def catch_up(db: Database, project: int, progress: OnProgress | None = None) -> RunReport | None:
     """Bring sessions in line with new settings. After a crash, it goes on where it stopped."""
     with db.reading() as tables:
         settings = tables.settings(project)
         if tables.summarized(project) >= settings.version:
-            return
+            return None
         made = tables.versions(project)[-1][2]
     # The same id after a crash, so that it stays one run.
     run_id, active = f"run-{uuid5(NAMESPACE_OID, made).hex[:10]}", settings.plan.active
@@ -95,6 +95,11 @@ def catch_up(db: Database, project: int, progress: OnProgress | None = None) -> 
     def select(tables: Tables, after: int, limit: int) -> list[int]:
         return tables.numbers(project, after, limit, before=settings.version, decided=not active)
 
-    sweep(db, project, select, reconsider, run_id, progress)
+    def work(sheet: Sheet) -> Accepted | None:
+        return report.add(Reduction(sheet)) if active or sheet.log.accepted else None
+
+    report = RunReport(run_id)
+    sweep(db, project, select, work, run_id, progress)
     with db.writing() as tables:
         tables.mark_summarized(project, settings.version)
+    return report

@@ -18,6 +18,7 @@ from langstate.state import paths, values
 from langstate.store.database import Database
 from langstate.workspace.journal import Journal, find_session
 from langstate.workspace.runs import new_run, once
+from langstate.workspace.suspending import after_step
 
 if TYPE_CHECKING:
     from langstate.review.projector import CanonicalProjectionResult
@@ -179,10 +180,12 @@ class Session:
         self._own.add(command_id)
         try:
             with self._db.writing() as tables:
-                Journal(tables, self._project, self.id).record(event_for, reviewer, command_id)
+                journal = Journal(tables, self._project, self.id)
+                sheet = journal.record(event_for, reviewer, command_id)
         except Conflict:
             self._read()
             raise
+        after_step(self._db, self._project, sheet, command_id)
 
 
 def _steps_by(sheet: Sheet, actor: str) -> Iterable[Step]:

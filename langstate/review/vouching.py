@@ -1,0 +1,110 @@
+"""What a project's certificates say of one session's fields."""
+
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from langstate.reduction.certified import Certificate
+from langstate.reduction.policy import Pending, Question, Resolved
+from langstate.review.chances import Model, Option, Text, options
+from langstate.review.events import Drawn
+from langstate.review.sheet import Sheet
+from langstate.state import paths
+
+
+class Guess(NamedTuple):
+    chance: float
+    option: Option
+
+
+class Voucher:
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet, self._log = sheet, sheet.log
+        self.asked: dict[str, Guess] = {}  # by path
+
+    def answer(self, question: Question) -> Resolved | Pending:
+        certificate = self._certificate
+        if isinstance(certificate, Pending):
+            return certificate
+        if question.path in self._lessons:
+            return Pending("an audit asks a person about it")
+        chance, option = guess = self._guess(question)
+        if self._sheet.links.hyperedges:
+            chance = self._with_sources(self._sheet.positions.key(question.path), {})
+        self.asked[question.path] = (
+            guess._replace(chance=chance) if chance < guess.chance else guess
+        )
+        if certificate.threshold is None or chance < certificate.threshold:
+            return Pending("it is too doubtful for the certificate")
+        evidence = tuple(option.candidate.evidence) if option.candidate else ()
+        later = self._log.updated > certificate.audit.until
+        return Resolved(
+            option.value, evidence, citation(certificate.audit.name, certificate.max_error, later)
+        )
+
+    @cached_property
+    def _certificate(self) -> Certificate | Pending:
+        settings, updated = self._sheet.settings, self._log.updated
+        found = next((each for each in settings.certificates if each.covers(updated)), None)
+        if not found and settings.certificates:
+            why = settings.certificates[-1].suspended
+            return Pending(f"the certificate is suspended: {why}" if why else "no audit covers it")
+        if not found:
+            changed = "the certificate is suspended: the schema or the locale has changed"
+            return Pending(changed if settings.stored.certificates else "there is no certificate")
+        if updated > found.audit.until and tuple(sorted(self._log.mutators)) not in found.panels:
+            return Pending("the audit saw no session with just these extractors")
+        return found
+
+    @cached_property
+    def _model(self) -> Model:
+        assert isinstance(self._certificate, Certificate)
+        return self._sheet.settings.models[self._certificate.audit.id]
+
+    @cached_property
+    def _lessons(self) -> set[str]:
+        assert isinstance(self._certificate, Certificate)
+        step = self._log.commands.get(self._certificate.audit.id)
+        keys = step.event.lessons if step and isinstance(step.event, Drawn) else ()
+        return set(map(self._sheet.positions.path, keys))
+
+    @cached_property
+    def _text(self) -> Text:
+        return Text(self._log.sources)
+
+    def _guess(self, question: Question) -> Guess:
+        """The likeliest answer that a policy may accept; there is always "no value"."""
+        for chance, option in self._model.ranked(options(question, self._text)):
+            candidate = option.candidate
+            if option.value is None:
+                return Guess(chance, option)
+            if candidate and not (option.traits.flaw or candidate.negative or candidate.ambiguous):
+                return Guess(chance, option)
+        raise AssertionError
+
+    def _with_sources(self, key: str, known: dict[str, float]) -> float:
+        """A field waits for those that it depends on, so it is as doubtful as any of them."""
+        if key not in known:
+            known[key] = 1
+            field = self._sheet.fields[key]
+            own = self._guess(field.question).chance if field.candidates else 1
+            sources = (f for place in paths.lineage(key) for f in self._sources.get(place, ()))
+            known[key] = min([own, *(self._with_sources(source, known) for source in sources)])
+        return known[key]
+
+    @cached_property
+    def _sources(self) -> dict[str, list[str]]:
+        under: dict[str, list[str]] = {}
+        for key in self._sheet.fields:
+            for place in paths.lineage(key):
+                under.setdefault(place, []).append(key)
+        found: dict[str, list[str]] = {}
+        for edge in self._sheet.links.hyperedges:
+            keys = (key for source in edge.sources for key in under.get(source, ()))
+            found.setdefault(edge.target, []).extend(keys)
+        return found
+
+
+@lru_cache(maxsize=16)
+def citation(name: str, max_error: float, later: bool) -> str:
+    text = f"certificate {name} vouches for it, at up to {100 * max_error:g}% wrong"
+    return f"{text}, subject to spot checks" if later else text

@@ -1,0 +1,149 @@
+"""Certified auto-accept: which questions to ask next, and accepting what the answers prove."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+
+from msgspec.structs import replace
+
+from langstate.errors import Conflict, InvalidInput
+from langstate.reduction.certified import Audit, Certificate
+from langstate.review.settings import Configured, Settings
+from langstate.store.database import Database
+from langstate.store.tables import Tables
+from langstate.workspace.certifying import certify, planned_answers, retested
+from langstate.workspace.effect import Effect, effect_of
+from langstate.workspace.questions import Reading, current_audit, draw_audit, draw_spot_check
+from langstate.workspace.runs import RunReport, catch_up, run_policy
+from langstate.workspace.suspending import check_spots, in_force, spot_checks
+from langstate.workspace.sweeping import OnProgress
+
+
+@dataclass
+class AutoAcceptReport:
+    max_error: float
+    answers: int = 0  # that count: those before the first open question
+    planned: int = 0
+    needed: int | None = None  # about how many more; None if the limit looks out of reach
+    certificate: Certificate | None = None
+    notice: str | None = None  # why there is no audit to go by
+    effect: Effect | None = None  # of a dry run
+    run: RunReport | None = None
+
+    @property
+    def accepted(self) -> int:
+        """Fields, by this run."""
+        return self.run.accepted if self.run else 0
+
+    @property
+    def verdict(self) -> str:
+        limit = f"{100 * self.max_error:g}%"
+        if found := self.certificate:
+            return (
+                f"Certificate {found.audit.name}: with 95% confidence, reviewers would disagree "
+                f"with at most {limit} of the fields that it accepts. Of {found.tested:,} such "
+                f"fields drawn at random, they disagreed with {found.wrong:,}."
+            )
+        if self.notice:
+            return f"Nothing is certified: {self.notice}. Answer the questions of an audit first."
+        start = f"Nothing is certified at {limit} from {self.answers:,} answers."
+        if self.needed:
+            return f"{start} It takes about {-(-self.needed // 10) * 10:,} more."
+        return f"{start} More answers are unlikely to help: allow more error, or extract better."
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, filter(None, (self.verdict, self.effect, self.run))))
+
+
+def next_questions(
+    db: Database, project: int, count: int, seed: int | None, again: bool, by: str
+) -> list[tuple[str, str]]:
+    """Each one's session and path. Spot checks come first."""
+    if count < 0:
+        raise InvalidInput("The number of questions cannot be negative.")
+    random = Random(seed)
+    check_spots(db, project)
+    with db.reading() as tables:
+        settings = tables.settings(project)
+        audit, certificate = current_audit(tables, project, settings), in_force(settings)
+        grown = audit and not certificate and _outgrown(tables, project, audit)
+    if certificate:
+        draw_spot_check(db, project, certificate, random)
+    if again or grown or not audit:
+        draw_audit(db, project, count, random, by)
+    with db.reading() as tables:
+        return list(islice(_open_questions(tables, project), count))
+
+
+def auto_accept(
+    db: Database,
+    project: int,
+    max_error: float,
+    dry_run: bool,
+    by: str,
+    progress: OnProgress | None,
+) -> AutoAcceptReport:
+    if not 0 < max_error < 1:
+        raise InvalidInput("The error limit is a share between 0 and 1, such as 0.05 for 5%.")
+    check_spots(db, project)
+    report = AutoAcceptReport(max_error)
+    with db.reading() as tables:
+        settings = tables.settings(project)
+        stored = _proposed(tables, project, settings, report)
+        if dry_run:
+            if report.certificate or stored != settings.stored:
+                report.effect = effect_of(tables, project, Settings(stored, sys.maxsize))
+            return report
+    if stored != settings.stored:
+        with db.writing() as tables:
+            if tables.settings(project).version != settings.version:
+                raise Conflict("The project's settings have changed meanwhile. Try again.")
+            tables.configure(project, stored, by)
+        report.run = catch_up(db, project, progress)
+    elif report.certificate:  # its run may have been taken back
+        report.run = run_policy(db, project, None, by, progress)
+    return report
+
+
+def _proposed(
+    tables: Tables, project: int, settings: Settings, report: AutoAcceptReport
+) -> Configured:
+    """The settings in which every certificate is what its audit proves at the report's limit."""
+    old = settings.stored.certificates
+    kept = tuple(c for c in old if c.suspended or c not in settings.certificates)
+    stored = retested(
+        tables, project, replace(settings.stored, certificates=kept), report.max_error
+    )
+    if not (audit := current_audit(tables, project, settings)):
+        why = old and (old[-1].suspended or "the schema or the locale has changed")
+        report.notice = (
+            f"the last certificate is suspended, as {why}" if why else "there is no audit"
+        )
+        return stored
+    reading = Reading(tables, project, audit, settings)
+    certificate, report.answers, report.needed = certify(reading, report.max_error)
+    report.planned = planned_answers(reading, report.max_error)
+    if certificate.threshold is None:
+        return stored
+    report.certificate = certificate
+    certificates = (*stored.certificates, certificate)
+    return replace(stored, plan=stored.plan.certifying(), certificates=certificates)
+
+
+def _open_questions(tables: Tables, project: int) -> Iterator[tuple[str, str]]:
+    settings = tables.settings(project)
+    audit = current_audit(tables, project, settings)
+    for each in (*spot_checks(tables, project), *filter(None, [audit])):
+        reading = Reading(tables, project, each, settings)
+        for question in reading.questions():
+            if question.state == "open":
+                path = reading.sheet(question.session).positions.path(question.key)
+                yield tables.name(question.session), path
+
+
+def _outgrown(tables: Tables, project: int, audit: Audit) -> bool:
+    """Whether most of the sessions have come, or changed, since the draw."""
+    covered = len(tables.frame(project, audit.since, audit.until))
+    return len(tables.frame(project, audit.until, "~")) > covered

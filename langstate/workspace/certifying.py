@@ -1,0 +1,109 @@
+"""Work out what an audit's answers prove."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from math import inf
+from random import Random
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from langstate.quality import drawing
+from langstate.quality.learning import Example, examples, fit
+from langstate.quality.thresholds import Ladder, Member
+from langstate.reduction.certified import Certificate
+from langstate.review.settings import Configured, Settings
+from langstate.state.values import identity
+from langstate.store.tables import Tables
+from langstate.workspace.questions import Question, Reading
+
+RISK = 0.05
+_EARLY = 0.04  # of the risk goes to the model of the first lessons, and the rest to that of all
+_ERRORS = 30  # an audit is planned to be long enough for so many errors, at the limit
+_SURVEYED = 20_000  # fields; a larger pool is counted from a sample of its sessions
+_EARLIER_STEPS = 3000
+
+
+class Finding(NamedTuple):
+    certificate: Certificate  # without a threshold, if nothing is proved
+    answers: int  # up to the first question that is open
+    needed: int | None  # about how many more a first proof takes; None if it looks out of reach
+
+
+def planned_answers(reading: Reading, max_error: float) -> int:
+    audit = reading.audit
+    return min(max(audit.lessons + round(_ERRORS / max_error), audit.planned), reading.size)
+
+
+def certify(reading: Reading, max_error: float) -> Finding:
+    audit = reading.audit
+    done = list(takewhile(lambda question: question.state != "open", reading.questions()))
+    lessons, tests = [q for q in done if q.lesson], [q for q in done if not q.lesson]
+    planned = planned_answers(reading, max_error)
+    stages = (
+        (audit.lessons, planned - audit.lessons, RISK * (1 - _EARLY)),
+        (min(audit.lessons, drawing.FIRST_LESSONS), drawing.FIRST_TESTS, RISK * _EARLY),
+    )
+    nothing, needs = Certificate(audit, max_error, None), []
+    for taught, length, risk in stages:
+        if len(lessons) < taught:
+            needs.append(max(planned - len(done), 1) if taught == audit.lessons else None)
+            continue
+        weights = fit([*_earlier_answers(reading), *_taught(reading, lessons[:taught])])
+        pool, scale, panels = _survey(reading, weights)
+        guesses, ladder = reading.guesser(weights), Ladder(pool, scale, max_error, length, risk)
+        answers = [
+            (guess.chance, q.refutes(guess.option.value))
+            if (guess := guesses(q.session).get(q.key) if q.session else None)
+            else (inf, True)
+            for q in tests
+        ]
+        if proof := ladder.climb(answers):
+            found = Certificate(audit, max_error, proof.threshold, weights, panels, *proof[1:])
+            return Finding(found, len(done), 0)
+        needs.append(ladder.needed(answers))
+    return Finding(nothing, len(done), min(filter(None, needs), default=None))
+
+
+def retested(tables: Tables, project: int, stored: Configured, limit: float | None) -> Configured:
+    """With each certificate tested again, under these settings and at that limit or its own."""
+    settings = Settings(stored)
+
+    def again(old: Certificate) -> Certificate:
+        if old not in settings.certificates or (old.threshold is None and not limit):
+            return old
+        new = certify(Reading(tables, project, old.audit, settings), limit or old.max_error)
+        return replace(new.certificate, suspended=old.suspended, expires=old.expires)
+
+    return replace(stored, certificates=tuple(map(again, stored.certificates)))
+
+
+def _taught(reading: Reading, lessons: list[Question]) -> Iterator[list[Example]]:
+    for lesson in lessons:
+        yield from examples(reading.sheet(lesson.session), [lesson.key])
+
+
+def _earlier_answers(reading: Reading) -> Iterator[list[Example]]:
+    """From before the draw, so none of them can be among its tests."""
+    until = reading.audit.until
+    for session in reading.tables.worked_on(reading.project, until, _EARLIER_STEPS):
+        sheet = reading.sheet(session).as_of(until)
+        yield from examples(sheet, sheet.log.rulings)
+
+
+def _survey(
+    reading: Reading, weights: dict[str, float]
+) -> tuple[list[Member], float, tuple[tuple[str, ...], ...]]:
+    """The pool's fields, how many each stands for, and the sets of mutators that gave them."""
+    audit, pool, panels = reading.audit, list[Member](), set()
+    frame = [row[0] for row in reading.tables.frame(reading.project, audit.since, audit.until)]
+    Random(0).shuffle(frame)
+    drawn, left, count = reading.guesser(weights), reading.guesser(weights, now=True), 0
+    for session in takewhile(lambda _: len(pool) < _SURVEYED, frame):
+        sheet, count = reading.sheet(session), count + 1
+        for key, (chance, option) in drawn(session).items():
+            field, guess = sheet.field(key), left(session).get(key)
+            wrong = field.answered and identity(field.value) != identity(option.value)
+            pool.append(Member(chance, wrong, bool(guess and guess.chance)))
+            panels.add(tuple(sorted(sheet.log.mutators)))
+    return pool, len(frame) / (count or 1), tuple(sorted(panels))

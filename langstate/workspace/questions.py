@@ -1,0 +1,155 @@
+"""A stored audit: drawing it, and reading its questions with their answers."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from math import ceil
+from random import Random
+from typing import Literal, NamedTuple
+from uuid import uuid4
+
+from msgspec.structs import replace
+
+from langstate.quality import drawing
+from langstate.reduction.certified import Audit, Certificate
+from langstate.review.events import MACHINE, Drawn, Step
+from langstate.review.log import Log
+from langstate.review.reducing import Reduction
+from langstate.review.settings import Settings
+from langstate.review.sheet import Sheet
+from langstate.review.vouching import Guess
+from langstate.state.values import Value, identity
+from langstate.store.database import Database
+from langstate.store.events import now
+from langstate.store.tables import Tables
+
+_SPOT_SHARE = 0.1  # of the fields that are accepted in later imports
+_MOST_SPOT_CHECKS = 100  # at a time
+
+
+class Question(NamedTuple):
+    session: int
+    key: str
+    lesson: bool
+    state: Literal["open", "answered", "void"]  # void: its session is rejected or erased
+    answer: Value = None
+
+    @classmethod
+    def of(cls, sheet: Sheet, session: int, key: str, lesson: bool) -> "Question":
+        field = sheet.fields.get(key)
+        if not field or field.answered:  # a removed row, or moved evidence, means "no value"
+            return cls(session, key, lesson, "answered", field and field.value)
+        return cls(session, key, lesson, "void" if sheet.log.rejection() else "open")
+
+    def refutes(self, value: Value) -> bool:
+        """A void question counts as an error, so that setting a session aside is no way out."""
+        return self.state == "void" or identity(self.answer) != identity(value)
+
+
+class Reading:
+    """An audit within one transaction, under settings that may be only proposed."""
+
+    def __init__(self, tables: Tables, project: int, audit: Audit, settings: Settings) -> None:
+        self.tables, self.project, self.audit, self.settings = tables, project, audit, settings
+        self.sheet = lru_cache(maxsize=4096)(lambda n: Sheet(Log(tables.steps(n)), settings))
+        self._places = {
+            place: (session, key)
+            for session, drawn in tables.drawn(project, audit)
+            for key, place in drawn.places.items()
+        }
+        self.size = max(self._places, default=-1) + 1
+
+    def questions(self) -> Iterator[Question]:
+        """In their order, without those about fields that no certificate would be asked about."""
+        guesses = self.guesser({})
+        for place in range(self.size):
+            lesson = drawing.is_lesson(place, self.audit.lessons)
+            if place not in self._places:
+                yield Question(0, "", lesson, "void")
+                continue
+            session, key = self._places[place]
+            if self.audit.checks or lesson or key in guesses(session):
+                yield Question.of(self.sheet(session), session, key, lesson)
+
+    def guesser(
+        self, weights: dict[str, float], now: bool = False
+    ) -> Callable[[int], dict[str, Guess]]:
+        """What a model makes of a session's fields: those there at the draw, or those left now."""
+        trial = Certificate(self.audit, 1, 0, weights, expires=self.audit.until)
+        plan = self.settings.plan.certifying()
+        settings = Settings(replace(self.settings.stored, plan=plan, certificates=(trial,)))
+        settings.schema = self.settings.schema  # which is slow to read again
+
+        @lru_cache(maxsize=4096)
+        def guesses(session: int) -> dict[str, Guess]:
+            sheet = self.sheet(session)
+            if not trial.covers(sheet.log.updated):
+                return {}
+            log = sheet.log if now else sheet.as_of(self.audit.until).log
+            return Reduction(Sheet(log, settings), asked=True).guesses(ready=now)
+
+        return guesses
+
+
+def current_audit(tables: Tables, project: int, settings: Settings) -> Audit | None:
+    """The last one, unless the schema has changed since or its certificate is suspended."""
+    audits = [each for each in tables.audits(project) if not each.checks]
+    over = {each.audit.id for each in settings.stored.certificates if each.suspended}
+    last = next((each for each in reversed(audits) if each.basis == settings.basis), None)
+    return last if last and last.id not in over else None
+
+
+def draw_audit(db: Database, project: int, planned: int, random: Random, by: str) -> None:
+    with db.reading() as tables:
+        settings, until = tables.settings(project), now()
+        since = max((each.expires or "" for each in settings.certificates), default="")
+        frame = [(n, rest + accepted) for n, rest, accepted in tables.frame(project, since, until)]
+        fields_of = _reader(tables, settings, drawing.undecided)
+        lessons = drawing.lessons(drawing.pick(frame, 2400, fields_of, random), random)
+        tests = drawing.pick(frame, max(drawing.MOST_TESTS, planned), fields_of, random)
+        known = tables.audits(project)
+    audit = Audit(_new_id(), since, until, settings.basis, len(frame), planned, len(lessons))
+    _store(db, project, audit, drawing.in_order(lessons, tests), known, by)
+
+
+def draw_spot_check(db: Database, project: int, certificate: Certificate, random: Random) -> None:
+    """Among what it has accepted in the sessions that came after the last draw."""
+    audit = certificate.audit
+
+    def accepted(sheet: Sheet) -> list[str]:
+        decisions = (field.decision for field in sheet.decided if field.status == "accepted")
+        return [d.choice.field for d in decisions if d and audit.name in d.choice.reason]
+
+    with db.reading() as tables:
+        known, until = tables.audits(project), now()
+        since = max(each.until for each in known if audit.id in (each.id, each.checks))
+        frame = [(n, count) for n, _, count in tables.frame(project, since, until)]
+        count = min(ceil(_SPOT_SHARE * sum(count for _, count in frame)), _MOST_SPOT_CHECKS)
+        fields_of = _reader(tables, tables.settings(project), accepted)
+        picks = drawing.pick(frame, 20 * count, fields_of, random)[:count]
+    check = Audit(_new_id(), since, until, audit.basis, len(frame), count, checks=audit.id)
+    _store(db, project, check, drawing.in_order([], picks), known, MACHINE)
+
+
+def _reader(
+    tables: Tables, settings: Settings, keys: Callable[[Sheet], list[str]]
+) -> Callable[[int], tuple[Log, list[str]]]:
+    def read(session: int) -> tuple[Log, list[str]]:
+        sheet = Sheet(Log(tables.steps(session)), settings)
+        return sheet.log, keys(sheet)
+
+    return read
+
+
+def _store(
+    db: Database, project: int, audit: Audit, parts: dict[int, Drawn], known: list[Audit], by: str
+) -> None:
+    with db.writing() as tables:
+        if parts and tables.audits(project) == known:  # else someone has drawn meanwhile
+            tables.add_audit(project, audit, by)
+            for session, part in parts.items():
+                if tables.last_seq(session):
+                    tables.append(project, session, Step(0, audit.id, MACHINE, audit.until, part))
+
+
+def _new_id() -> str:
+    return f"audit-{uuid4().hex[:8]}"

@@ -1,0 +1,84 @@
+"""Suspend a certificate when a spot check fails, or a new mutator turns up."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from langstate.reduction.certified import Audit, Certificate
+from langstate.review.events import MACHINE, Decided
+from langstate.review.settings import Settings
+from langstate.review.sheet import Sheet
+from langstate.store.database import Database
+from langstate.store.events import now
+from langstate.store.tables import Tables
+from langstate.workspace.questions import Reading
+from langstate.workspace.runs import catch_up
+
+
+def in_force(settings: Settings) -> Certificate | None:
+    """The certificate that later imports go by."""
+    live = (c for c in settings.certificates if c.threshold is not None and not c.suspended)
+    return next(live, None)
+
+
+def spot_checks(tables: Tables, project: int) -> list[Audit]:
+    certificate = in_force(tables.settings(project))
+    audits = tables.audits(project) if certificate else ()
+    return [each for each in audits if certificate and each.checks == certificate.audit.id]
+
+
+def check_spots(db: Database, project: int) -> None:
+    """If they fail, what it accepted in later imports is withdrawn. Every answer counts here."""
+    with db.reading() as tables:
+        settings, wrong = tables.settings(project), list[bool]()
+        for audit in spot_checks(tables, project):
+            reading = Reading(tables, project, audit, settings)
+            wrong += (
+                q.refutes(reading.sheet(q.session).as_of(audit.until).field(q.key).value)
+                for q in reading.questions()
+                if q.state == "answered"
+            )
+    if any(wrong) and (certificate := in_force(settings)):
+        from langstate.quality.sequential import drifted  # numpy is slow to load
+
+        if drifted(wrong, certificate.max_error):
+            why = f"spot checks found {sum(wrong):,} of {len(wrong):,} wrong"
+            _suspend(db, project, certificate, why, certificate.audit.until)
+
+
+def after_step(db: Database, project: int, sheet: Sheet, command: str) -> None:
+    """Look at the spot checks as soon as a person has overruled a certificate."""
+    step = sheet.log.commands[command]
+    if isinstance(step.event, Decided) and (certificate := in_force(sheet.settings)):
+        choice = step.event.choices[0]
+        before = sheet.log.decision(choice.field, step.seq - 1)
+        overruled = before and before.by_policy and before.choice.value != choice.value
+        if overruled and sheet.log.updated > certificate.audit.until:
+            check_spots(db, project)
+
+
+def meet(db: Database, project: int, mutators: Iterable[str]) -> None:
+    """Call it before their evidence is stored."""
+    with db.reading() as tables:
+        certificate = in_force(tables.settings(project))
+    if certificate and (new := set(mutators).difference(*certificate.panels)):
+        _suspend(db, project, certificate, f"“{min(new)}” is a new extractor", now())
+
+
+def switch_off(db: Database, project: int, by: str) -> None:
+    with db.writing() as tables:
+        stored = tables.settings(project).stored
+        idle = tuple(replace(each, threshold=None, weights={}) for each in stored.certificates)
+        if idle != stored.certificates:
+            tables.configure(project, replace(stored, certificates=idle), by)
+    catch_up(db, project)
+
+
+def _suspend(db: Database, project: int, certificate: Certificate, why: str, expires: str) -> None:
+    with db.writing() as tables:
+        stored = tables.settings(project).stored
+        if certificate in stored.certificates:
+            suspended = replace(certificate, suspended=why, expires=expires)
+            all_now = tuple(suspended if c == certificate else c for c in stored.certificates)
+            tables.configure(project, replace(stored, certificates=all_now), MACHINE)
+    catch_up(db, project)
