@@ -28,8 +28,8 @@ figures = measured.figures
 if measured.sampled:
     text.notice(
         "info",
-        "Accuracy, confidence, corrections and the split between people and policies rest on a "
-        f"sample: {measured.folded:,} of the {measured.reviewed:,} reviewed sessions.",
+        "Accuracy, confidence and corrections rest on a sample: "
+        f"{measured.folded:,} of the {measured.reviewed:,} reviewed sessions.",
     )
 
 left, right = cards("Progress", "Pace")
@@ -53,7 +53,8 @@ if not figures.overall.answers:
         query_params=place,
     )
     st.stop()
-text.html('<p class="ls-basis">{truth} Open a bar to see its sessions.</p>', truth=truth)
+caveat = "People are asked about doubtful fields more often, so true accuracy may be higher."
+text.html('<p class="ls-basis">{note}</p>', note=f"{truth} {caveat} Open a bar for its sessions.")
 
 left, right = cards("Accuracy by extractor", "Accuracy by field")
 with left:

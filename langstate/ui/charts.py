@@ -95,9 +95,9 @@ def calibration(points: Iterable[tuple[str, float, float, int]]) -> None:
 def trade(points: Iterable[tuple[float, float]], marked: tuple[float, float]) -> None:
     """Each point is the error among accepted fields, and the share left for people."""
     mark, *rows = ({"Wrong": error, "Left": left} for error, left in (marked, *points))
-    wrong = "Accepted fields that are wrong"
+    wrong, ticks = "Accepted fields that are wrong", {"format": ".1~%", "tickCount": 8}
     axes = {
-        "x": {"field": "Wrong", "type": "quantitative", "title": wrong, "axis": {"format": ".1~%"}},
+        "x": {"field": "Wrong", "type": "quantitative", "title": wrong, "axis": ticks},
         "y": {**_SHARE, "field": "Left", "title": "Fields left for people", "axis": _PERCENT},
         "tooltip": _shares("Wrong", "Left"),
     }

@@ -161,10 +161,10 @@ def tradeoff(project: Project) -> None:
         allowed = [point for point in trade.points if point[0] <= _USUAL_LIMIT]
         error, left = min(allowed, key=lambda point: point[1]) if allowed else min(trade.points)
         charts.takeaway(
-            f"If {percent(max(error, _USUAL_LIMIT))} of the accepted fields may be wrong, "
+            f"If up to {percent(max(error, _USUAL_LIMIT))} of the accepted fields may be wrong, "
             f"about {percent(left)} of the fields are left for people.",
             f"{_basis(trade.answers)} This is an estimate: Auto-accept proves a limit before it "
-            "accepts anything, and so leaves more.",
+            "accepts anything, and so usually leaves more.",
         )
         charts.trade(trade.points, (error, left))
         charts.behind(project.name, "Some of the sessions behind it", trade.sessions[:EXAMPLES])

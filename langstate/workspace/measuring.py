@@ -1,6 +1,5 @@
 """Measure a project's quality, in a time that hardly grows with the project."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
@@ -17,7 +16,7 @@ MOST_STEPS = 20_000
 
 @dataclass(frozen=True)
 class Quality:
-    confirmed: int  # fields; in a sample, the split between these two is an estimate
+    confirmed: int  # fields
     accepted: int
     open: int
     reviewed: int  # sessions in which a person has taken a step
@@ -40,30 +39,21 @@ def measure(tables: Tables, project: int) -> Quality:
     sample = tables.reviewed_sample(project, min(max(affordable, 1), MOST_SESSIONS))
     for session in sample:
         figures.add(tables.name(session), Sheet(Log(tables.steps(session)), settings))
-    by_people, by_policies = figures.statuses["confirmed"], figures.statuses["accepted"]
-    share = len(by_people) / max(len(by_people) + len(by_policies), 1)
-    confirmed = round(totals.reviewed_settled * share)
-    any_unseen = totals.settled > totals.reviewed_settled  # spares a search for nothing
-    automatic = tables.left_to_policies(project, EXAMPLES) if any_unseen else []
 
     steps = list(islice(tables.people_steps(project), MOST_STEPS + 1))
     if recent := len(steps) > MOST_STEPS:  # the oldest day would be only a part of one
         steps = [step for step in steps if step.time[:10] != steps[-1].time[:10]] or steps
-    latest = (tables.session_of(project, step.command) for step in steps[: 20 * EXAMPLES])
+    latest = (n for s in steps[: 20 * EXAMPLES] for n in tables.sessions_of(project, s.command))
     return Quality(
-        confirmed=confirmed,
-        accepted=totals.settled - confirmed,
-        open=totals.fields - totals.settled,
+        confirmed=totals.confirmed,
+        accepted=totals.accepted,
+        open=totals.open,
         reviewed=totals.reviewed,
         folded=len(sample),
         figures=figures,
         pace=pace_of(steps),
         recent=recent,
-        confirmed_in=_some(by_people),
-        accepted_in=_some([*map(tables.name, automatic), *by_policies]),
-        latest=_some(latest),
+        confirmed_in=tables.holding(project, "confirmed", EXAMPLES) if totals.confirmed else [],
+        accepted_in=tables.holding(project, "accepted", EXAMPLES) if totals.accepted else [],
+        latest=list(dict.fromkeys(filter(None, latest)))[:EXAMPLES],
     )
-
-
-def _some(sessions: Iterable[str | None]) -> list[str]:
-    return list(dict.fromkeys(filter(None, sessions)))[:EXAMPLES]

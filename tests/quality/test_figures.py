@@ -58,7 +58,7 @@ def test_only_single_standing_decisions_of_people_are_answers(add, workspace, qu
 
     measured = quality()
     assert (measured.confirmed, measured.accepted, measured.open) == (3, 2, 1)
-    assert (measured.accepted_in, measured.sampled) == (["automatic", "mixed"], False)
+    assert (measured.accepted_in, measured.sampled) == (["mixed", "automatic"], False)
     assert (scores(measured.figures.mutators), measured.figures.bulk) == ({"m": (0, 1)}, 2)
 
 
