@@ -36,9 +36,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         label_visibility="collapsed",
     )
     status = listing.status_filter("all", labelled=False)
-    if st.button("Start reviewing", type="primary", disabled=not progress.open):
-        place = {"project": project.name, "session": project.next_session() or ""}
-        st.switch_page(frame.page("review"), query_params=place)
+    listing.start_reviewing(project)
 
 found = project.sessions(status=status, search=search, limit=MOST_FOUND) if search else None
 count = progress.count(status) if found is None else len(found)

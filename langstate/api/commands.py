@@ -27,6 +27,14 @@ class Reverse:
     type: Literal["undo", "redo"]
 
 
+@dataclass(frozen=True)
+class Together:
+    """Confirm values in several sessions, as one step."""
+
+    parts: Annotated[tuple[commands.ConfirmPicks, ...], Field(min_length=1)]
+    type: Literal["together"] = "together"
+
+
 AnyCommand = (
     commands.Decide
     | commands.AddField
@@ -40,6 +48,7 @@ AnyCommand = (
     | rows.RemoveRow
     | rows.MoveRow
     | Reverse
+    | Together
 )
 
 
@@ -76,8 +85,8 @@ def run_commands(workspace: Open, batch: Batch) -> Response:
         outcome = Outcome(envelope.id, envelope.session)
         try:
             project = workspace.project(envelope.project)
-            sheet = _run(project, envelope, outcome)
-            sheets[project.name, outcome.session] = sheet
+            changed = _run(project, envelope, outcome)
+            sheets |= {(project.name, session): sheet for session, sheet in changed.items()}
             left[project.name] = project.progress().open
         except NotFound as error:
             outcome.error = str(error)
@@ -91,22 +100,27 @@ def run_commands(workspace: Open, batch: Batch) -> Response:
     return reply({"outcomes": outcomes, "views": views, "left": left})
 
 
-def _run(project: Project, envelope: Envelope, outcome: Outcome) -> Sheet:
-    command = envelope.command
+def _run(project: Project, envelope: Envelope, outcome: Outcome) -> dict[str, Sheet]:
+    command, parts = envelope.command, dict[str, commands.Command]()
     try:
         if isinstance(command, Reverse):
             reverse = project.undo if command.type == "undo" else project.redo
-            outcome.session, sheet = reverse(reviewer=local_user(), command_id=envelope.id)
+            sheets = dict([reverse(reviewer=local_user(), command_id=envelope.id)])
+        elif isinstance(command, Together):
+            parts = {part.session: part for part in command.parts}
+            sheets = project.execute(parts, local_user(), envelope.id)
         else:
-            sheet = project.execute(envelope.session, command, local_user(), envelope.id)
+            parts = {envelope.session: command}
+            sheets = project.execute(parts, local_user(), envelope.id)
     except (Conflict, InvalidInput) as error:
         outcome.error, outcome.conflict = str(error), isinstance(error, Conflict)
         if isinstance(error, Ambiguous):
             outcome.readings = list(map(values.dumps, error.readings))
-        return project.sheet(envelope.session)
+        return {session: project.sheet(session) for session in parts}
+    outcome.session, sheet = next(iter(sheets.items()))
     step = sheet.log.commands[envelope.id]
     outcome.field, outcome.account = history.subject(sheet, step), history.account(sheet, step)
-    return sheet
+    return sheets
 
 
 @router.delete("/session", status_code=204)

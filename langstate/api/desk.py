@@ -7,22 +7,48 @@ from fastapi import APIRouter, Query, Response
 from langstate.api.context import Open, reply
 from langstate.locations import local_user
 from langstate.review.history import field_history
+from langstate.review.summary import Order
 from langstate.state import values
+from langstate.views.across import audit_view, field_view
 from langstate.views.desk import desk_view
 from langstate.views.graph import graph_view
 
 router = APIRouter(prefix="/desk")
 
 
+_LISTED = 50  # sessions, or questions, in one list
+
+
 @router.get("/view")
 def view(
-    workspace: Open, project: str, session: str | None = None, after: str | None = None
+    workspace: Open,
+    project: str,
+    session: str | None = None,
+    after: str | None = None,
+    order: Order = "import",
 ) -> Response:
     """That session, or else the next open one; and how many are open."""
     chosen = workspace.project(project)
-    session = session or chosen.next_session(after)
+    session = session or chosen.next_session(after, order=order)
     found = session and desk_view(project, session, chosen.sheet(session), local_user())
     return reply({"view": found, "left": chosen.progress().open})
+
+
+@router.get("/field")
+def field(
+    workspace: Open, project: str, field: str, after: str | None = None, order: Order = "import"
+) -> Response:
+    """One field, in the next sessions in which it waits."""
+    sheets = workspace.project(project).across(field, _LISTED, after=after, order=order)
+    return reply(field_view(sheets, field, order, local_user()))
+
+
+@router.post("/audit")
+def audit(workspace: Open, project: str) -> Response:
+    """The audit's next questions. The first call draws it."""
+    chosen = workspace.project(project)
+    asked = chosen.audit_sample(_LISTED, by=local_user())
+    return reply(audit_view(((s, chosen.sheet(s), path) for s, path in asked), local_user()))
 
 
 @router.get("/graph")

@@ -52,6 +52,12 @@ def import_files(
             say(f"This changes the project's schema.\n{effect}")
         with progress_bar("Importing") as progress:
             report = job.commit(skip_bad=skip_bad, progress=progress)
+        chosen = workspace.project(project)
+        if due := chosen.spot_checks_due():
+            say(f"Spot checks to answer on the Auto-accept page: {due:,}.")
+        for last in chosen.settings.certificates[-1:]:
+            if last.suspended:
+                say(f"Auto-accept is suspended, as {last.suspended}.")
     for problem in report.problems:
         say(f"Skipped {problem}")
     for note in list(report.notes)[:20]:

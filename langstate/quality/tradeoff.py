@@ -1,14 +1,14 @@
 """An estimate of the trade between the error allowed and the work left."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from langstate.quality.learning import examples, fit
+from langstate.quality.learning import Example, examples, fit
 from langstate.review.chances import Model, Text, options
 from langstate.review.sheet import Sheet
 
-_FEWEST = 50  # answers
+_FEWEST, _ENOUGH = 50, 1000  # answers
 
 
 @dataclass
@@ -20,14 +20,22 @@ class Tradeoff:
     points: list[tuple[float, float]] = field(default_factory=list)
 
 
-def tradeoff(reviewed: Mapping[str, Sheet], sample: Iterable[Sheet]) -> Tradeoff:
-    taught = {name: list(examples(sheet, sheet.log.rulings)) for name, sheet in reviewed.items()}
-    answers = [answer for found in taught.values() for answer in found]
-    result = Tradeoff(len(answers), [name for name, found in taught.items() if found])
+def tradeoff(reviewed: Iterable[tuple[str, Sheet]], sample: Iterable[Sheet]) -> Tradeoff:
+    """It reads only as many of the sessions as it needs."""
+    result, answers = Tradeoff(), list[list[Example]]()
+    for name, sheet in reviewed:
+        if len(answers) >= _ENOUGH:
+            break
+        if found := list(examples(sheet, sheet.log.rulings)):
+            answers += found
+            result.sessions.append(name)
+    result.answers = len(answers)
     if len(answers) < _FEWEST:
         return result
-    model, risks = Model(fit(answers)), []
+    model, risks = Model(fit(answers)), list[float]()
     for sheet in sample:
+        if len(risks) >= 2 * _ENOUGH:
+            break
         text = Text(sheet.log.sources)
         offered = (options(f.question, text) for f in sheet.fields.values() if f.candidates)
         risks += [1 - next(model.ranked(each))[0] for each in offered]

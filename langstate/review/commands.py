@@ -27,6 +27,7 @@ class Decide:
     kind: values.Kind = "json"
     version: str | None = None
     seen: int | None = None  # the session's last event in the author's view
+    audit: bool = False  # it answers an audit's question
     type: Literal["decide"] = "decide"
 
     def event(self, sheet: Sheet) -> events.Decided:
@@ -35,7 +36,7 @@ class Decide:
         if not (field.decision and values.identity(field.value) == values.identity(value)):
             _expect(sheet, field, self.version)
         answer = Answer(value).resolve(field.question)
-        return _decided(sheet, {field.key: answer}, "single", self.seen)
+        return _decided(sheet, {field.key: answer}, "audit" if self.audit else "single", self.seen)
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,25 @@ class ConfirmRest:
             answers[field.key] = answer
         if not answers:
             raise InvalidInput("No open field has a clear first candidate.")
+        return _decided(sheet, answers, "bulk", self.seen)
+
+
+@dataclass(frozen=True)
+class ConfirmPicks:
+    """One session's part of a step that confirms values in several."""
+
+    session: str
+    picks: tuple[Pick, ...]
+    seen: int | None = None
+
+    def event(self, sheet: Sheet) -> events.Decided:
+        answers = {}
+        for pick in self.picks:
+            _expect(sheet, field := _field(sheet, pick.field), pick.version)
+            answer = Answer(_admitted(field, values.loads(pick.json))).resolve(field.question)
+            answers[field.key] = replace(answer, reason="confirmed it with other sessions")
+        if not answers:
+            raise InvalidInput("There is nothing to confirm.")
         return _decided(sheet, answers, "bulk", self.seen)
 
 

@@ -3,12 +3,14 @@
 from collections import Counter
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from langstate.review.log import Log
 from langstate.review.sheet import SessionStatus, Sheet
 from langstate.state import paths
 from langstate.state.values import as_text, dumps
+
+Order: TypeAlias = Literal["import", "doubt", "nearest"]  # of the queue
 
 _PREVIEW = 200
 

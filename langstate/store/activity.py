@@ -5,7 +5,7 @@ from heapq import merge
 from typing import Literal, NamedTuple, TypeAlias
 
 from langstate.review.events import MACHINE, Step
-from langstate.store.sessions import Sessions
+from langstate.store.queue import Queue
 
 Settled: TypeAlias = Literal["confirmed", "accepted"]
 
@@ -23,7 +23,7 @@ class Totals(NamedTuple):
     reviewed_fields: int
 
 
-class Activity(Sessions):
+class Activity(Queue):
     def totals(self, project: int) -> Totals:
         sql = f"""
             SELECT total({_COUNTS["confirmed"]}), total(accepted), total(fields - decided + stale),

@@ -53,12 +53,12 @@ class Events:
             ORDER BY seq DESC"""
         return _steps(self._run(sql, [project, actor]))
 
-    def session_of(self, project: int, command: str) -> str | None:
+    def sessions_of(self, project: int, command: str) -> list[str]:
+        """A person's step is in several, if it confirmed equal values together."""
         sql = """
             SELECT id FROM events INDEXED BY events_by_command JOIN sessions ON number = session
             WHERE command = ? AND events.project = ?"""
-        found: str | None = self._one(sql, command, project)
-        return found
+        return self._all(sql, command, project)
 
     def touched_by(self, after: int, limit: int, project: int, command: str) -> list[int]:
         sql = """

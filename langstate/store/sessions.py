@@ -1,6 +1,7 @@
 """The queries on sessions, their attachments and their summaries."""
 
 from collections.abc import Iterable, Iterator
+from random import Random
 from typing import NamedTuple
 
 from langstate.review.sheet import SessionStatus, StatusFilter
@@ -46,7 +47,7 @@ class Sessions(Audits):
         return self._all(sql, project, after, before, decided, limit)
 
     def sample(self, project: int, count: int) -> list[int]:
-        """Up to that many, spread evenly."""
+        """Up to that many from all over, shuffled, so that any first part is a sample too."""
         step = -(-sum(self.tallies(project).values()) // count)
         sql = """
             SELECT session FROM summaries WHERE project = ? AND session > ?
@@ -54,7 +55,7 @@ class Sessions(Audits):
         found = [0]
         while number := self._one(sql, project, found[-1], step - 1):
             found.append(number)
-        return found[1:]
+        return Random(0).sample(found[1:], len(found) - 1)
 
     def reviewed(self, project: int, count: int) -> list[int]:
         """The latest in which a person has taken a step."""
@@ -111,17 +112,6 @@ class Sessions(Audits):
             {"AND seen" if seen else ""} ORDER BY session"""
         rows = self._run(sql, {"project": project, "status": status, "session": session})
         return map(Stored._make, rows)
-
-    def next_open(self, project: int, after: int) -> str | None:
-        """The first open session after that one, coming round to the start."""
-        sql = """
-            SELECT id FROM summaries JOIN sessions ON number = session
-            WHERE summaries.project = ? AND status = 'open' AND session > ? AND session != ?
-            ORDER BY session LIMIT 1"""
-        found: str | None = self._one(sql, project, after, after) or self._one(
-            sql, project, 0, after
-        )
-        return found
 
     def attach(self, session: int, attachments: Iterable[Attachment]) -> None:
         for each in attachments:

@@ -12,7 +12,18 @@ from langstate.workspace import Project, Workspace
 from langstate.workspace.demo import load_demo, open_for_serving
 
 _HERE = Path(__file__).parent
-_PAGES = ("sessions", "review", "quality", "extract", "replay", "import", "export", "settings")
+_PAGES = (
+    "sessions",
+    "review",
+    "quality",
+    "auto",
+    "extract",
+    "replay",
+    "import",
+    "export",
+    "settings",
+)
+_TITLES = {"auto": "Auto-accept"}
 
 
 @cache
@@ -29,7 +40,12 @@ def run() -> None:
     st.logo(str(_HERE / "logo.svg"), size="medium")
     st.html(_HERE / "pages.css")
     pages = [
-        st.Page(page(name), title=name.title(), url_path=name, default=name == _PAGES[0])
+        st.Page(
+            page(name),
+            title=_TITLES.get(name, name.title()),
+            url_path=name,
+            default=name == _PAGES[0],
+        )
         for name in _PAGES
     ]
     chosen = st.navigation(pages, position="top")

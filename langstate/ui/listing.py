@@ -5,9 +5,16 @@ from typing import get_args
 import streamlit as st
 
 from langstate.review.sheet import StatusFilter
+from langstate.review.summary import Order
 from langstate.store.sessions import Listed
 from langstate.ui import frame, text
 from langstate.workspace import Project
+
+_ORDERS: dict[Order, str] = {
+    "import": "That were imported first",
+    "doubt": "With the most doubt",
+    "nearest": "That are nearest to complete",
+}
 
 
 def project_card(project: Project, number: int, current: bool) -> None:
@@ -52,3 +59,25 @@ def status_filter(default: StatusFilter, labelled: bool = True) -> StatusFilter:
         format_func=str.title,
         label_visibility="visible" if labelled else "collapsed",
     )
+
+
+def start_reviewing(project: Project) -> None:
+    """A session at a time, or one field across them; in the order that the reviewer likes."""
+    with st.popover("Order and field", disabled=not project.progress().open):
+        order = st.radio("First come the sessions", _ORDERS, format_func=_ORDERS.__getitem__)
+        waiting = project.waiting_fields()
+        field = st.selectbox(
+            "Review one field across them",
+            waiting,
+            index=None,
+            format_func=lambda pattern: f"{pattern} ({waiting[pattern]:,})",
+            placeholder="All fields",
+            width=320,
+        )
+    if st.button("Start reviewing", type="primary", disabled=not project.progress().open):
+        place = {"project": project.name} | ({} if order == "import" else {"order": order})
+        if field is None:
+            place["session"] = project.next_session(order=order) or ""
+        else:
+            place["field"] = field
+        st.switch_page(frame.page("review"), query_params=place)

@@ -63,6 +63,7 @@ class FieldView(Struct, omit_defaults=True):
     editor: EditorView | None = None
     row: str | None = None
     column: str | None = None
+    alike: bool = False  # in a list of many sessions, others have the same first candidate
     checks: list[str] = []  # the rules that it takes part in breaking
 
 

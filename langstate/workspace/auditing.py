@@ -9,15 +9,16 @@ from random import Random
 from msgspec.structs import replace
 
 from langstate.errors import Conflict, InvalidInput
+from langstate.quality.drawing import MOST_LESSONS
 from langstate.reduction.certified import Audit, Certificate
 from langstate.review.settings import Configured, Settings
 from langstate.store.database import Database
 from langstate.store.tables import Tables
-from langstate.workspace.certifying import certify, planned_answers, retested
+from langstate.workspace.certifying import ERRORS, certify, planned_answers, retested
 from langstate.workspace.effect import Effect, effect_of
-from langstate.workspace.questions import Reading, current_audit, draw_audit, draw_spot_check
+from langstate.workspace.questions import Reading, current_audit, draw_audit
 from langstate.workspace.runs import RunReport, catch_up, run_policy
-from langstate.workspace.suspending import check_spots, in_force, spot_checks
+from langstate.workspace.suspending import check_spots, in_force, spot_checks, spot_checks_due
 from langstate.workspace.sweeping import OnProgress
 
 
@@ -47,11 +48,15 @@ class AutoAcceptReport:
                 f"fields drawn at random, they disagreed with {found.wrong:,}."
             )
         if self.notice:
-            return f"Nothing is certified: {self.notice}. Answer the questions of an audit first."
+            return f"Nothing is certified: {self.notice}. An audit takes {self._length} answers."
         start = f"Nothing is certified at {limit} from {self.answers:,} answers."
         if self.needed:
             return f"{start} It takes about {-(-self.needed // 10) * 10:,} more."
         return f"{start} More answers are unlikely to help: allow more error, or extract better."
+
+    @property
+    def _length(self) -> str:
+        return f"from about 200 to {round(ERRORS / self.max_error) + MOST_LESSONS:,}"
 
     def __str__(self) -> str:
         return "\n".join(map(str, filter(None, (self.verdict, self.effect, self.run))))
@@ -64,13 +69,11 @@ def next_questions(
     if count < 0:
         raise InvalidInput("The number of questions cannot be negative.")
     random = Random(seed)
-    check_spots(db, project)
+    spot_checks_due(db, project, random)
     with db.reading() as tables:
         settings = tables.settings(project)
         audit, certificate = current_audit(tables, project, settings), in_force(settings)
         grown = audit and not certificate and _outgrown(tables, project, audit)
-    if certificate:
-        draw_spot_check(db, project, certificate, random)
     if again or grown or not audit:
         draw_audit(db, project, count, random, by)
     with db.reading() as tables:
@@ -119,7 +122,7 @@ def _proposed(
     if not (audit := current_audit(tables, project, settings)):
         why = old and (old[-1].suspended or "the schema or the locale has changed")
         report.notice = (
-            f"the last certificate is suspended, as {why}" if why else "there is no audit"
+            f"the last certificate is suspended, as {why}" if why else "there is no audit yet"
         )
         return stored
     reading = Reading(tables, project, audit, settings)

@@ -40,19 +40,12 @@ class Effect:
     examples: dict[str, list[str]] = field(default_factory=dict)  # by kind
 
     def __str__(self) -> str:
-        def whole(count: int) -> str:
-            estimate = round(count * self.total / (self.sampled or 1))
-            return f"{count:,}" if self.sampled == self.total else f"about {estimate:,}"
-
+        whole = self._whole
         sample = f"Estimated from a sample of {self.sampled:,} of the {self.total:,} sessions"
         seen = f"Looked at all {self.total:,} sessions" if self.sampled == self.total else sample
         lines = [f"{seen}, and at {self.reviewed:,} that people have worked on."]
         if self.has_policy:
-            lines += [
-                f"Fields that the policy settles: {whole(self.settles)} of {whole(self.undecided)}",
-                f"Sessions that finish with nobody having seen them: {whole(self.unseen)}",
-                f"Disagrees with reviewers: {self._disagreement()}",
-            ]
+            lines += [self.of_policy(), f"Disagrees with reviewers: {self._disagreement()}"]
         lines.append(
             f"Decisions that turn stale: {self.stale:,}\nSessions that reopen: {self.reopened:,}"
         )
@@ -64,6 +57,17 @@ class Effect:
         for kind, examples in self.examples.items():
             lines += ["", f"{kind}, for example:", *(f"· {example}" for example in examples)]
         return "\n".join(lines)
+
+    def of_policy(self) -> str:
+        return (
+            f"Fields that the policy settles: {self._whole(self.settles)} of "
+            f"{self._whole(self.undecided)}\n"
+            f"Sessions that finish with nobody having seen them: {self._whole(self.unseen)}"
+        )
+
+    def _whole(self, count: int) -> str:
+        estimate = round(count * self.total / (self.sampled or 1))
+        return f"{count:,}" if self.sampled == self.total else f"about {estimate:,}"
 
     def _disagreement(self) -> str:
         if not self.compared:

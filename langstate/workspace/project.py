@@ -3,10 +3,11 @@
 import asyncio
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING, Any, Unpack, get_args
 from uuid import uuid4
 
@@ -23,6 +24,7 @@ from langstate.review.events import Redone, Step, Undone
 from langstate.review.scoring import Scores
 from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet, StatusFilter
+from langstate.review.summary import Order
 from langstate.schema.drafting import draft
 from langstate.state.evidence import Record, Source
 from langstate.state.values import exact
@@ -151,6 +153,10 @@ class Project:
 
         return auto_accept(self._db, self._number, max_error, dry_run, by, progress)
 
+    def spot_checks_due(self) -> int:
+        """How many questions about later imports wait at the start of `audit_sample`."""
+        return suspending.spot_checks_due(self._db, self._number, Random())
+
     def stop_auto_accept(self, *, by: str = "") -> None:
         """Withdraw all that certificates have accepted. The audit's answers are kept."""
         suspending.switch_off(self._db, self._number, by)
@@ -161,7 +167,7 @@ class Project:
             reviewed = map(tables.name, tables.reviewed(self._number, 1000))
             sample = map(tables.name, tables.sample(self._number, 300))
             return tradeoff(
-                {name: Journal(tables, self._number, name).sheet for name in reviewed},
+                ((name, Journal(tables, self._number, name).sheet) for name in reviewed),
                 (Journal(tables, self._number, name).sheet for name in sample),
             )
 
@@ -207,11 +213,25 @@ class Project:
                 return found.content
         raise NotFound(f"The session has no document “{source}”.")
 
-    def next_session(self, after: str | None = None) -> str | None:
+    def next_session(self, after: str | None = None, *, order: Order = "import") -> str | None:
         """The id of the next open session, coming round to the start."""
         with self._db.reading() as tables:
             number = tables.session(self._number, after) if after else None
-            return tables.next_open(self._number, number or 0)
+            return next(tables.queue(self._number, order, number), None)
+
+    def waiting_fields(self) -> dict[str, int]:
+        """In how many open sessions, of the first 10,000, each field waits. Rows are written *."""
+        with self._db.reading() as tables:
+            return dict(tables.waiting(self._number, 10_000).most_common())
+
+    def across(
+        self, field: str, count: int, *, after: str | None = None, order: Order = "import"
+    ) -> dict[str, Sheet]:
+        """The next sessions in which that field waits, by id."""
+        with self._db.reading() as tables:
+            number = tables.session(self._number, after) if after else None
+            ids = list(islice(tables.queue(self._number, order, number, field), count))
+            return {name: Journal(tables, self._number, name).sheet for name in ids}
 
     def receive(self, record: Record) -> Sheet:
         """Add to a session, or begin it, in one transaction."""
@@ -264,13 +284,18 @@ class Project:
         with self._db.reading() as tables:
             return measure(tables, self._number)
 
-    def execute(self, session_id: str, command: Command, actor: str, command_id: str) -> Sheet:
-        """Carry out a command, unless one with that id already has been."""
+    def execute(
+        self, commands: Mapping[str, Command], actor: str, command_id: str
+    ) -> dict[str, Sheet]:
+        """Carry out a command in each session, as one step, unless that id already has been."""
         with self._db.writing() as tables:
-            journal = Journal(tables, self._number, session_id)
-            sheet = journal.record(command.event, actor, command_id)
-        suspending.after_step(self._db, self._number, sheet, command_id)
-        return sheet
+            sheets = {
+                name: Journal(tables, self._number, name).record(command.event, actor, command_id)
+                for name, command in commands.items()
+            }
+        for sheet in sheets.values():
+            suspending.after_step(self._db, self._number, sheet, command_id)
+        return sheets
 
     def undo(self, *, reviewer: str, command_id: str | None = None) -> tuple[str, Sheet]:
         """Take back the reviewer's last step, in whichever session; give its id and sheet."""
@@ -318,9 +343,11 @@ class Project:
         self, choose: Callable[[Iterable[Step]], Undone | Redone], actor: str, command_id: str
     ) -> tuple[str, Sheet]:
         with self._db.writing() as tables:
-            if done := tables.session_of(self._number, command_id):
+            for done in tables.sessions_of(self._number, command_id):
                 return done, Journal(tables, self._number, done).sheet
-            event = choose(tables.steps_by(self._number, actor))
-            session_id = tables.session_of(self._number, event.command) or ""
-            journal = Journal(tables, self._number, session_id)
-            return session_id, journal.record(lambda _: event, actor, command_id)
+            event, sheets = choose(tables.steps_by(self._number, actor)), {}
+            for name in tables.sessions_of(self._number, event.command):
+                journal = Journal(tables, self._number, name)
+                if journal.sheet.log.commands[event.command].stands() == isinstance(event, Undone):
+                    sheets[name] = journal.record(lambda _: event, actor, command_id)
+            return next(iter(sheets.items()))

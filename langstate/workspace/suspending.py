@@ -1,6 +1,7 @@
 """Suspend a certificate when a spot check fails, or a new mutator turns up."""
 
 from collections.abc import Iterable
+from random import Random
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from langstate.review.sheet import Sheet
 from langstate.store.database import Database
 from langstate.store.events import now
 from langstate.store.tables import Tables
-from langstate.workspace.questions import Reading
+from langstate.workspace.questions import Reading, draw_spot_check
 from langstate.workspace.runs import catch_up
 
 
@@ -25,6 +26,20 @@ def spot_checks(tables: Tables, project: int) -> list[Audit]:
     certificate = in_force(tables.settings(project))
     audits = tables.audits(project) if certificate else ()
     return [each for each in audits if certificate and each.checks == certificate.audit.id]
+
+
+def spot_checks_due(db: Database, project: int, random: Random) -> int:
+    """Draws them first, from the sessions that have come since the last draw."""
+    check_spots(db, project)
+    with db.reading() as tables:
+        certificate = in_force(tables.settings(project))
+    if not certificate:
+        return 0
+    draw_spot_check(db, project, certificate, random)
+    with db.reading() as tables:
+        settings = tables.settings(project)
+        readings = (Reading(tables, project, a, settings) for a in spot_checks(tables, project))
+        return sum(q.state == "open" for reading in readings for q in reading.questions())
 
 
 def check_spots(db: Database, project: int) -> None:

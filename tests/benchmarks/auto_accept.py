@@ -94,9 +94,8 @@ def bound(runs=200):
         shares[kind].append(accepted / (accepted + left))
     for kind in kinds:
         share = statistics.median(shares[kind])
-        print(
-            f"{kind}: over the limit in {failures[kind]} of {len(shares[kind])}; accepts {share:.0%}"
-        )
+        over = f"over the limit in {failures[kind]} of {len(shares[kind])}"
+        print(f"{kind}: {over}; accepts {share:.0%}")
 
 
 def speed(count=100_000):

@@ -131,3 +131,14 @@ def test_the_demo_has_work_to_do_and_work_to_show(workspace):
     load_demo(workspace)
     progress = workspace.project(REGISTRATIONS).progress()
     assert (progress.open, progress.complete) == (22, 3)
+
+
+def test_the_queue_can_start_with_what_is_nearest_to_complete(add, workspace):
+    for name, count in (("long", 3), ("short", 1), ("begun", 3), ("middle", 2)):
+        session = add(*(claim(f"f{n}", n) for n in range(count)), id=name)
+    for path in ("f0", "f1"):
+        workspace.project("p").session("begun").confirm(path, 1, reviewer="ana")
+    order = [None]
+    for _ in range(5):
+        order.append(workspace.project("p").next_session(order[-1], order="nearest"))
+    assert order[1:] == ["short", "begun", session.id, "long", "short"]

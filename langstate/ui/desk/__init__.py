@@ -25,9 +25,10 @@ def routes() -> list[Mount]:
     ]
 
 
-def show(workspace: Workspace, project: Project, session: str | None) -> None:
-    """Without a session, the desk takes up the one that it last showed, or the first open one."""
-    _mount("desk", _CSS, database=workspace.identity, project=project.name, session=session)
+def show(workspace: Workspace, project: Project) -> None:
+    """The address names a session, a field or the audit; else it takes up where it was."""
+    asked = {name: st.query_params.get(name) for name in ("session", "field", "audit", "order")}
+    _mount("desk", _CSS, database=workspace.identity, project=project.name, **asked)
 
 
 def embed(workspace: Workspace, project: Project, session: str) -> None:

@@ -1,5 +1,6 @@
 // What the reviewer can do. An action that returns a promise holds back the keys after it.
 
+import { alike, nextList, reloadList } from "./across.js";
 import { counted } from "./dom.js";
 import {
   advance,
@@ -7,6 +8,7 @@ import {
   goBack,
   goNext,
   isListed,
+  keyIn,
   model,
   openSession,
   place,
@@ -16,6 +18,7 @@ import {
 import { dismiss, outbox, post, settled } from "./outbox.js";
 
 const SETTLE_MS = 800;
+const ONE_BY_ONE = "An audit has no default answer: press a number, E or X.";
 const NO_VALUE = { json: "null", shown: "no value", text: "", kind: "text" };
 
 export const decidedAs = (value) => ({
@@ -33,9 +36,18 @@ export const decidedAs = (value) => ({
   held: null,
 });
 
-/** Queues a command, and paints the guess (pairs of a field's key and its changes) at once. */
+export function say(message) {
+  model.message = message;
+}
+
+/** The field's key within its own session. */
+export const keyOf = (field) => field.own ?? field.key;
+
+/** Queues a command, and paints the guess at once: fields' keys, each with its changes. */
 export function send(command, guess) {
-  const outcome = post({ ...place(), command: { ...command, seen: model.view.head }, guess });
+  const about = { seen: focused()?.head ?? model.view?.head, audit: Boolean(model.across?.audit) };
+  const { project, session } = place();
+  const outcome = post({ project, session, command: { ...command, ...about }, guess });
   refresh();
   return outcome;
 }
@@ -64,8 +76,8 @@ function isUnsettled() {
 }
 
 function decide(field, value) {
-  const command = { type: "decide", field: field.key, version: field.version, text: value.json };
-  const outcome = send(command, [[field.key, decidedAs(value)]]);
+  const command = { type: "decide", field: keyOf(field), version: field.version, text: value.json };
+  const outcome = send(command, [[keyOf(field), decidedAs(value)]]);
   // A changed decision can make other fields stale, and only the server knows which.
   if (field.version || field.value) return outcome.then(() => moveOn());
   advance();
@@ -87,6 +99,7 @@ export function pick(number) {
 export function keep() {
   const field = editable();
   if (field?.status === "confirmed") return advance();
+  if (model.across?.audit) return say(ONE_BY_ONE);
   if (!field?.value) return pick(1);
   if (!field.value.problem) return decide(field, field.value);
   model.message = `It cannot be kept: ${field.value.problem}.`;
@@ -101,7 +114,9 @@ export function reopen() {
   const field = editable();
   if (!field?.value) return;
   const open = { status: "open", waits: true, value: null, by: null, doubt: null };
-  return send({ type: "reopen", field: field.key, version: field.version }, [[field.key, open]]);
+  return send({ type: "reopen", field: keyOf(field), version: field.version }, [
+    [keyOf(field), open],
+  ]);
 }
 
 /** Confirms the first candidates of those fields, as one step. */
@@ -115,7 +130,28 @@ export function confirmFirsts(fields, row) {
   return send({ type: "rest", picks, row }, guess);
 }
 
+/** The same for fields of several sessions. */
+async function confirmTogether(choose) {
+  if (model.across.audit) return say(ONE_BY_ONE);
+  await settled();
+  refresh();
+  const fields = choose();
+  if (!fields.length) return say("There is nothing to confirm.");
+  const parts = [...Map.groupBy(fields, (field) => field.session)].map(([session, own]) => ({
+    session,
+    seen: own[0].head,
+    picks: own.map((f) => ({ field: f.own, version: f.version, json: f.candidates[0].json })),
+  }));
+  const guess = fields.map((field) => [field.own, decidedAs(field.candidates[0]), field.session]);
+  await send({ type: "together", parts }, guess);
+  moveOn();
+  model.message = `Confirmed ${counted(fields.length, "field")}, as one step.`;
+}
+
+export const confirmAlike = () => confirmTogether(() => (focused() ? alike(focused()) : []));
+
 export async function confirmRest() {
+  if (model.across) return confirmTogether(() => model.fields.filter((field) => field.sure));
   if (model.view.status === "rejected") return editable();
   await settled();
   refresh();
@@ -141,8 +177,8 @@ export async function reverse(type) {
   if (outbox.trouble) throw new Error(`To ${type}, wait until everything is saved.`);
   const outcome = await attempt({ type });
   if (!outcome || outcome.error) return;
-  await openSession(outcome.session);
-  model.focus = outcome.field ?? null;
+  await (model.across ? reloadList() : openSession(outcome.session));
+  model.focus = keyIn(outcome.session, outcome.field) ?? null;
   model.message = `You ${outcome.account}`;
 }
 
@@ -165,6 +201,7 @@ export function nextDisputed() {
 }
 
 export async function next() {
+  if (model.across) return nextList();
   if (await goNext()) return;
   if (!model.embedded && model.fields.some((field) => field.waits))
     model.message = "No other session is open.";
@@ -175,14 +212,21 @@ export async function previous() {
   if (!(await goBack())) model.message = "This is the first session that you have visited.";
 }
 
+/** Leaves a list for one of its sessions. */
+export function openAlone(session = place().session) {
+  location.assign(`/review?${new URLSearchParams({ project: model.project, session })}`);
+}
+
 export const refusal = () => outbox.refused.find((entry) => entry.project === model.project);
 
 /** Shows the session and field that a refusal is about. */
 export async function showRefused() {
   const entry = refusal();
   if (!entry) return;
-  await openSession(entry.session);
-  model.focus = entry.command.field ?? model.focus;
+  if (!model.across) await openSession(entry.session);
+  const key = keyIn(entry.session, entry.command.field);
+  if (model.fields.some((field) => field.key === key)) model.focus = key;
+  else if (model.across) openAlone(entry.session);
 }
 
 /** Sends a decision that lost a conflict again, now that the other one has been seen. */
@@ -190,6 +234,7 @@ export async function overrule() {
   const entry = refusal();
   if (!entry?.conflict || !entry.command.field) return;
   await showRefused();
+  if (place().session !== entry.session) return;
   dismiss(entry.id);
   await send({ ...entry.command, version: focused()?.version }, entry.guess);
 }

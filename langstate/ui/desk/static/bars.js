@@ -3,10 +3,27 @@
 import { brokenCheck, refusal } from "./actions.js";
 import { lookOf } from "./card.js";
 import { button, counted, h, kbd, redraw } from "./dom.js";
-import { model, unsaved } from "./model.js";
+import { model, place, unsaved } from "./model.js";
 import { outbox } from "./outbox.js";
 
 const MOST_TICKS = 24;
+const HINTS = {
+  session: {
+    Enter: "confirm the first",
+    "J K": "move",
+    U: "undo",
+    A: "confirm the rest",
+    N: "next session",
+  },
+  field: {
+    Enter: "confirm the first",
+    W: "confirm all alike",
+    "J K": "move",
+    U: "undo",
+    N: "next sessions",
+  },
+  audit: { E: "type another value", X: "no value", U: "undo" },
+};
 const ORDER = ["confirmed", "accepted", "empty", "stale", "lacking", "open"];
 
 const title = h("h1", { dir: "auto" });
@@ -17,25 +34,13 @@ const tally = h("small", null, counts, project);
 const progress = h("div.progress", null, title, strip, tally);
 const saving = h("span.saving", { role: "status" });
 const actions = h("div.actions");
+const hints = h("div.hints");
 const notice = h("div.notice", { role: "status" });
 
 export const top = h("header.top", null, progress, saving, actions);
-export const bottom = h(
-  "footer",
-  null,
-  notice,
-  h(
-    "div.hints",
-    null,
-    h("span", null, kbd("1"), "–", kbd("9"), "confirm a candidate"),
-    h("span", null, kbd("Enter"), "confirm the first"),
-    h("span", null, kbd("J"), kbd("K"), "move"),
-    h("span", null, kbd("U"), "undo"),
-    h("span", null, kbd("A"), "confirm the rest"),
-    h("span", null, kbd("N"), "next session"),
-  ),
-  button("help", "all keys", { key: "?" }),
-);
+export const bottom = h("footer", null, notice, hints, button("help", "all keys", { key: "?" }));
+
+const mode = () => Object.keys(model.across ?? { session: true })[0];
 
 /** A tick for each field or, where they are too many, a stretch for each status. */
 function ticks(looks) {
@@ -47,7 +52,8 @@ function ticks(looks) {
 function drawProgress() {
   const fields = model.fields.filter((field) => !field.folded);
   const decided = `${fields.filter((field) => !field.waits).length} of ${fields.length} decided · `;
-  const words = model.view ? `${decided}${counted(model.left, "session")} left in ` : "";
+  const rest = model.across ? "" : `${counted(model.left, "session")} left in `;
+  const words = model.view ? decided + rest : "";
   if (counts.data !== words) counts.data = words;
   redraw(title, [model.view?.id], () => model.view?.id);
   redraw(project, model.project, () => model.project);
@@ -73,6 +79,27 @@ function drawSaving() {
 function drawActions(status) {
   const done = status !== "open";
   const style = "outlined";
+  redraw(hints, mode(), () => [
+    h("span", null, kbd("1"), "–", kbd("9"), "confirm a candidate"),
+    Object.entries(HINTS[mode()]).map(([keys, text]) =>
+      h("span", null, keys.split(" ").map(kbd), text),
+    ),
+  ]);
+  if (model.across) {
+    return redraw(actions, [mode(), model.project, Boolean(status)], () => [
+      button("undo", "Undo", { style, title: "Undo (U). With Shift, redo." }),
+      model.across.audit
+        ? h(
+            "a.outlined",
+            { href: `/auto?${new URLSearchParams({ project: model.project })}` },
+            "See what is proved",
+          )
+        : status && [
+            button("next", "Next", { style, title: "The next sessions (N)" }),
+            button("rest", "Confirm the rest", { style: "primary", title: "A" }),
+          ],
+    ]);
+  }
   redraw(actions, status, () =>
     status
       ? [
@@ -93,7 +120,7 @@ function refused({ session, error, conflict, command, guess }) {
   return [
     "failing",
     h("span", null, `Not saved in ${session}: ${error}`, mine && ` You chose “${mine}”.`),
-    session !== model.view?.id && button("refused", "Show", { key: "S" }),
+    session !== place().session && button("refused", "Show", { key: "S" }),
     choice && button("overrule", "Use mine", { key: "M" }),
     button("acknowledge", choice ? "Keep theirs" : "Dismiss", { key: "Esc" }),
   ];
@@ -120,6 +147,14 @@ function news(status) {
     return ["failing", `${outbox.trouble} Your steps are kept in this browser, and sent again.`];
   }
   if (model.message && model.view) return ["plain", h("span", null, model.message)];
+  if (model.across) {
+    const more = button("next", model.across.audit ? "Next questions" : "Next sessions", {
+      key: "N",
+    });
+    return status && !model.fields.some((field) => field.waits)
+      ? ["complete", "✓ These are done", more]
+      : [""];
+  }
   if (model.embedded && status === "complete") return ["complete", "✓ Complete"];
   const next = model.left > 0 && button("next", "Next session", { key: "N" });
   if (status === "complete") {

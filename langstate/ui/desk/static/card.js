@@ -1,6 +1,7 @@
 // How one field looks: as a line, as a cell of a table, and as a card when it has the focus.
 
 import { button, h } from "./dom.js";
+import { model } from "./model.js";
 
 const ROOM = 56; // characters of candidates on one line
 const SIGNS = {
@@ -55,6 +56,10 @@ function remark(field, checks) {
   return h(field.policy ? "small.auto" : "small", { title: field.by }, field.by);
 }
 
+function snippet({ snippet: [before, words, after] }) {
+  return h("small.snippet", { dir: "auto" }, before, h("mark", null, words), after);
+}
+
 export function line(field, checks) {
   const label = h("bdi.label", { title: field.path }, field.label);
   return h(
@@ -63,6 +68,7 @@ export function line(field, checks) {
     sign(field),
     label,
     h("span.glance", null, glance(field)),
+    field.snippet && snippet(field),
     remark(field, checks),
   );
 }
@@ -112,6 +118,7 @@ function rule({ state, rule, detail }) {
 
 function choices(field, checks) {
   const action = (name, label, key) => button(name, label, { key });
+  const { across } = model;
   return [
     h(
       "div.choices",
@@ -119,11 +126,13 @@ function choices(field, checks) {
       field.doubt && !field.value.problem && action("keep", "Keep the value", "Enter"),
       action("type", "Type a value", "E"),
       action("empty", field.outside ? "Dismiss" : "No value", "X"),
-      field.outside && action("moveField", "Move to a field", "T"),
+      field.outside && !across && action("moveField", "Move to a field", "T"),
       field.value && action("reopen", "Reopen", "R"),
       isBroken(checks) && action("waive", "Waive", "⇧W"),
-      field.editor?.type === "list" && action("addRow", "Add a row", "I"),
-      action("history", "History", "H"),
+      field.editor?.type === "list" && !across && action("addRow", "Add a row", "I"),
+      field.alike && action("confirmRow", "Confirm all alike", "W"),
+      !across?.audit && action("history", "History", "H"),
+      across && action("alone", "Open the session", "⇧O"),
     ),
     field.row &&
       h(
@@ -142,6 +151,7 @@ export function card(field, checks) {
   const typed = field.value && !field.candidates.some((c) => c.json === field.value.json);
   const [inference, whose] = field.inference ?? [];
   const about = [
+    model.across?.audit && field.session,
     field.path,
     field.editor?.type,
     field.required && "required",

@@ -1,5 +1,6 @@
 // The desk: puts the panes together, and lives on across Streamlit's reruns and page switches.
 
+import { openList } from "./across.js";
 import { bottom, drawBars, top } from "./bars.js";
 import { dialog } from "./dialogs.js";
 import { afterPaint, button, h, redraw } from "./dom.js";
@@ -7,11 +8,12 @@ import { drawFields, pane as fields, revealField } from "./fields.js";
 import { drawGraph, pane as graph } from "./graph.js";
 import { NO_ANSWER } from "./http.js";
 import { focusOn, onClick, onKey, run } from "./keys.js";
-import { learn, model, openProject, place, refresh } from "./model.js";
+import { begin, learn, model, openProject, place, refresh } from "./model.js";
 import { mount as mountOutbox, outbox } from "./outbox.js";
 import { drawPages, viewer } from "./pages.js";
 import { drawSource, isShort, markSource, revealMark, pane as source } from "./source.js";
 
+const ADDRESS = ["project", "session", "field", "audit", "order"];
 const LEGEND = {
   open: "○",
   confirmed: "■",
@@ -48,34 +50,42 @@ const root = h("div.desk", { tabindex: -1, onclick: onClick }, top, panes, blank
 let given = null;
 let due = false;
 
+/** What the address says of the screen. */
+function asked() {
+  const { project, across, order } = model;
+  return { project, ...(across ?? place()), ...(order && { order }) };
+}
+
 function draw() {
   refresh();
   const { view } = model;
   root.dataset.unsaved = outbox.pending.length;
-  if (view) root.dataset.session = view.id;
+  if (view) root.dataset.session = place().session;
   else delete root.dataset.session;
   panes.hidden = !view;
   blank.hidden = view !== null;
   if (!root.isConnected || view === undefined) return;
   drawBars();
-  if (!view) return redraw(blank, [model.message], nothing);
-  panes.classList.toggle("sourceless", !view.sources.length);
+  if (!view) return redraw(blank, [model.message, model.across], nothing);
+  const all = model.across ? view.fields.flatMap((field) => field.sources) : view.sources;
+  panes.classList.toggle("across", Boolean(model.across));
+  panes.classList.toggle("sourceless", !all.length);
   panes.classList.toggle(
     "paged",
-    view.sources.some((each) => each.pages),
+    all.some((each) => each.pages),
   );
   panes.classList.toggle("wide", model.wide);
   redraw(filter, model.undecidedOnly, () =>
     button("filter", model.undecidedOnly ? "Show all" : "Only undecided"),
   );
   redraw(expand, model.wide, () => button("wide", model.wide ? "Back to the fields" : "Expand"));
-  const asked = model.embedded && view.question;
-  question.hidden = !asked;
-  redraw(question, asked, () => asked && [h("small", null, "Next question"), asked]);
+  const prompt = model.embedded && view.question;
+  question.hidden = !prompt;
+  redraw(question, prompt, () => prompt && [h("small", null, "Next question"), prompt]);
   drawFields();
   drawSource();
   source.hidden = drawPages();
-  const address = `?${new URLSearchParams(place())}`;
+  const address = `?${new URLSearchParams(asked())}`;
   if (location.search !== address) history.replaceState(history.state, "", address);
   if (isShort()) markSource();
   revealField(); // after all changes, so that the page is laid out once
@@ -92,14 +102,19 @@ function schedule() {
     if (!model.view || !root.isConnected) return;
     markSource();
     revealMark();
-    drawGraph();
+    if (!model.across) drawGraph();
   });
 }
 
 function nothing() {
   const query = new URLSearchParams({ project: model.project });
   return [
-    h("h2", null, model.message ?? "Nothing is waiting for review"),
+    h(
+      "h2",
+      null,
+      model.message ??
+        (model.across?.audit ? "The audit has no more questions" : "Nothing is waiting for review"),
+    ),
     h(
       "p",
       null,
@@ -132,9 +147,9 @@ new MutationObserver(() => {
 
 export function mount(data, parent) {
   const isRerun = root.parentNode === parent && data.database === given.database;
-  const asked = (other) => data.project === other.project && data.session === other.session;
+  const same = (other) => ADDRESS.every((part) => (data[part] ?? null) === (other[part] ?? null));
   const grown = data.head !== given?.head;
-  const stays = isRerun && !grown && (asked(given) || (model.view && asked(place())));
+  const stays = isRerun && !grown && (same(given) || (model.view && same(asked())));
   given = data;
   model.embedded = root.classList.toggle("embedded", Boolean(data.head));
   mountOutbox(data);
@@ -143,5 +158,12 @@ export function mount(data, parent) {
     if (!data.head) root.focus();
     new MutationObserver(draw).observe(parent, { attributes: true }); // the theme
   }
-  if (!stays) run(() => openProject(data.project, data.session));
+  if (stays) return;
+  run(() => {
+    begin(data);
+    if (!model.across) return openProject(data.project, data.session);
+    return openList().catch((error) =>
+      Object.assign(model, { view: null, message: error.message }),
+    );
+  });
 }

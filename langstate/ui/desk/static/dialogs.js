@@ -1,6 +1,6 @@
 // What opens over the desk.
 
-import { attempt, brokenCheck, editable, moveOn, send } from "./actions.js";
+import { attempt, brokenCheck, editable, keyOf, moveOn, send } from "./actions.js";
 import { fill, h, kbd } from "./dom.js";
 import { form, valueInput } from "./form.js";
 import { call, get } from "./http.js";
@@ -133,7 +133,7 @@ export async function history() {
   const field = focused();
   if (!field) return;
   await settled();
-  const entries = await get("desk/history", { ...place(), field: field.key });
+  const entries = await get("desk/history", { ...place(), field: keyOf(field) });
   const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
   const line = ({ time, actor, text, undone }) =>
     h(

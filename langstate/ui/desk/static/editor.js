@@ -1,6 +1,6 @@
 // Typing a value for the focused field.
 
-import { attempt, decidedAs, editable, moveOn } from "./actions.js";
+import { attempt, decidedAs, editable, keyOf, moveOn } from "./actions.js";
 import { h, kbd } from "./dom.js";
 import { choice, form, valueInput } from "./form.js";
 import { focused, model } from "./model.js";
@@ -15,18 +15,22 @@ export function openEditor(text) {
   const field = editable();
   if (!field) return;
   model.wide = false;
-  const start = [field.value, ...field.candidates].find((v) => v && v.json !== "null");
+  const offered = model.across?.audit ? [] : field.candidates;
+  const start = [field.value, ...offered].find((v) => v && v.json !== "null");
   editor ??= create(field, start?.kind);
   model.onChange();
   editor.input.set(text ? { text } : (start ?? { text: field.editor?.start ?? "" }));
 }
 
-function create({ key, version, editor: fitting }, kind) {
+function create(field, kind) {
+  const { key, version, editor: fitting } = field;
   const input = valueInput(kind, fitting);
   const save = async (picked) => {
     const typed = picked ?? input.read();
     const guess = decidedAs({ ...typed, shown: typed.text, json: "" });
-    await attempt({ type: "decide", field: key, version, ...typed }, [[key, guess]]);
+    await attempt({ type: "decide", field: keyOf(field), version, ...typed }, [
+      [keyOf(field), guess],
+    ]);
     close();
     moveOn();
   };

@@ -88,7 +88,7 @@ function arrange() {
     !model.fields.length && h("p.blank", null, "No extractor found anything in this session."),
     h(
       "div.choices.last",
-      null,
+      { hidden: Boolean(model.across) },
       button("add", "Add a field", { key: "+" }),
       folded.length > 0 && button("missing", toggle, { key: "O" }),
     ),
@@ -132,9 +132,10 @@ function drawField(slot, field, table, isVisible) {
   if (same) return;
   const checks = (field.checks ?? []).map((id) => layout.checks.get(id));
   const face = () => (table ? cell(field, checks) : !isFocus && line(field, checks));
-  if (!redraw(slot.firstChild, [field, checks, isFocus, table], face)) return;
+  if (!redraw(slot.firstChild, [{ ...field, sources: null }, checks, isFocus, table], face)) return;
   fill(slot.lastChild.firstChild, isFocus && card(field, checks));
   Object.assign(slot.dataset, { field: field.path, status: field.status });
+  if (field.session) slot.dataset.of = field.session;
   slot.ariaCurrent = isFocus ? "true" : null;
 }
 

@@ -147,7 +147,7 @@ function follow() {
 }
 
 export function drawGraph() {
-  const graph = window.vis && model.view && pane.clientWidth && wanted();
+  const graph = window.vis && model.view?.graph && pane.clientWidth && wanted();
   if (!graph) return;
   const style = getComputedStyle(pane);
   const signature = JSON.stringify([graph.nodes, graph.edges, style.color]);

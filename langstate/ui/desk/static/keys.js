@@ -38,7 +38,11 @@ const ACTIONS = {
     (key) => ARROWS[key](),
   ],
   disputed: [["d"], "Next disputed field", act.nextDisputed],
-  confirmRow: [["w"], "Confirm the whole row", rows.confirmRow],
+  confirmRow: [
+    ["w"],
+    "Confirm the whole row; by field, all with this value",
+    () => (model.across ? act.confirmAlike() : rows.confirmRow()),
+  ],
   addRow: [["i"], "Insert a row", rows.addRow],
   removeRow: [["-", "Delete"], "Remove the row", rows.removeRow],
   rowDown: [["Shift+j"], "Move the row down", () => rows.moveRow(1)],
@@ -50,6 +54,7 @@ const ACTIONS = {
   redo: [["Shift+u", "Ctrl+Shift+z"], "Redo", () => act.reverse("redo")],
   next: [["n"], "Next open session", act.next],
   previous: [["p"], "Back to the session before", act.previous],
+  alone: [["Shift+o"], "By field, open the whole session", () => act.openAlone()],
   history: [["h"], "The field's history", ask.history],
   replay: [["l"], "Replay the session", ask.replay],
   json: [["c"], "The canonical JSON", ask.canonical],
@@ -70,7 +75,24 @@ const ACTIONS = {
   help: [["?"], "All keys", () => ask.help(Object.values(ACTIONS))],
 };
 const REPEATABLE = ["down", "up", "arrow"];
-const WITHOUT_SESSION = ["next", "previous", "help", "acknowledge"];
+const WITHOUT_SESSION = ["next", "previous", "help", "acknowledge", "undo"];
+const IN_SESSION = [
+  "add",
+  "addRow",
+  "removeRow",
+  "rowDown",
+  "rowUp",
+  "moveField",
+  "broken",
+  "waive",
+  "previous",
+  "missing",
+  "wide",
+  "fit",
+  "fold",
+  "reject",
+  "erase",
+];
 const BY_KEY = new Map(
   Object.entries(ACTIONS).flatMap(([name, [keys]]) => keys.map((key) => [key, name])),
 );
@@ -117,6 +139,8 @@ function fail(error) {
 
 function perform(name, argument, time) {
   if (!model.view && !WITHOUT_SESSION.includes(name)) return;
+  if (model.across && IN_SESSION.includes(name))
+    return act.say("For that, open the whole session with Shift+O.");
   if (name === "rest") {
     const unseen = time - lastRest.time < DOUBLE_TAP_MS && lastRest.session !== model.view.id;
     lastRest = { time, session: unseen ? lastRest.session : model.view.id };

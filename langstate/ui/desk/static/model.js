@@ -15,6 +15,8 @@ export const model = {
   showMissing: false,
   wide: false,
   embedded: false, // within another page, and so kept to one session
+  across: null, // { field } or { audit }, while the fields on screen are of many sessions
+  order: undefined, // of the queue
   unsettled: null, // when new evidence last changed the candidates on screen
   onChange() {},
 };
@@ -25,10 +27,20 @@ let trail = []; // the sessions visited before this one
 let ahead = null; // the next session's view, or the promise of it
 
 export const focused = () => model.fields.find((field) => field.key === model.focus);
-export const place = () => ({ project: model.project, session: model.view.id });
+export const sources = () => (model.across ? (focused()?.sources ?? []) : model.view.sources);
+
+/** What tells a session's field from the others on screen. */
+export const keyIn = (session, key) => (model.across ? JSON.stringify([session, key]) : key);
+
+export function place() {
+  const session = model.across ? (focused() ?? model.fields[0])?.session : model.view?.id;
+  return { project: model.project, session: session ?? "" };
+}
 
 export const unsaved = () =>
-  outbox.pending.filter((e) => e.project === model.project && e.session === model.view?.id);
+  outbox.pending.filter(
+    (e) => e.project === model.project && (model.across || e.session === model.view?.id),
+  );
 
 export function isListed(field) {
   if (field.key === model.focus) return true;
@@ -37,8 +49,9 @@ export function isListed(field) {
 
 export function refresh() {
   const guesses = new Map();
-  for (const { id, guess } of unsaved()) {
-    for (const [key, patch] of guess ?? []) guesses.set(key, { ...patch, version: id });
+  for (const { id, session, guess } of unsaved()) {
+    for (const [key, patch, own = session] of guess ?? [])
+      if (model.across || own === session) guesses.set(keyIn(own, key), { ...patch, version: id });
   }
   model.fields = (model.view?.fields ?? []).map((field) =>
     guesses.has(field.key) ? { ...field, ...guesses.get(field.key) } : field,
@@ -56,6 +69,7 @@ export function advance(wanted = (field) => field.waits) {
 /** Takes in a view from the server, unless a later one has overtaken it. */
 export function learn(view) {
   if (view.project !== model.project) return;
+  if (model.across) return learnAcross(view);
   const known = views.get(view.id);
   const latest = known && known.head > view.head ? known : view;
   views.delete(view.id);
@@ -68,9 +82,21 @@ export function learn(view) {
   if (!focused() && latest.status === "open") advance();
 }
 
+function learnAcross({ id, head, fields }) {
+  const updated = (old) => {
+    const field = old.session === id && old.head <= head && fields.find((f) => f.key === old.own);
+    if (!field) return old;
+    const { status, waits, value, by, version, doubt, policy, sure } = field;
+    if (model.across.audit && by !== "you") return { ...old, head, version };
+    return { ...old, head, status, waits, value, by, version, doubt, policy, sure };
+  };
+  if (model.view) model.view = { ...model.view, fields: model.view.fields.map(updated) };
+  refresh();
+}
+
 async function fetchView(query) {
-  const { project } = model;
-  const { view, left } = await get("desk/view", { project, ...query });
+  const { project, order } = model;
+  const { view, left } = await get("desk/view", { project, order, ...query });
   if (project === model.project) model.left = left;
   if (view) learn(view);
   return view;
@@ -84,7 +110,7 @@ function show(view) {
   if (view.status !== "rejected") advance();
   sessionStorage.setItem(`langstate:${model.project}`, view.id);
   // Once this one is painted: check that it is current, and fetch the next.
-  afterPaint(() => model.view?.id === view.id && lookAhead(view.id));
+  afterPaint(() => !model.across && model.view?.id === view.id && lookAhead(view.id));
 }
 
 function lookAhead(id) {
@@ -98,11 +124,15 @@ function lookAhead(id) {
   });
 }
 
-export async function openProject(project, session) {
+/** Forgets what was on screen. */
+export function begin({ project, field, audit, order }) {
   if (project !== model.project) trail = [];
-  model.project = project;
-  model.view = undefined;
+  const across = audit ? { audit } : typeof field === "string" ? { field } : null;
+  Object.assign(model, { project, order, across, view: undefined, message: null });
   views.clear();
+}
+
+export async function openProject(project, session) {
   const last = sessionStorage.getItem(`langstate:${project}`);
   const resumed = !session && last && (await fetchView({ session: last }).catch(() => null));
   try {

@@ -2,7 +2,7 @@
 
 import { button, h, redraw, reveal } from "./dom.js";
 import { get } from "./http.js";
-import { model, place } from "./model.js";
+import { focused, model, place, sources } from "./model.js";
 
 const ZOOMS = [1, 1.5, 2.25];
 
@@ -16,7 +16,7 @@ let state = { at: 0, zoom: 0, asText: false, boxes: [] };
 
 /** All pages of all of the session's documents, one after the other. */
 const pages = () =>
-  model.view.sources.flatMap(({ id, pages }) =>
+  sources().flatMap(({ id, pages }) =>
     Array.from({ length: pages }, (_, at) => ({ source: id, number: at + 1 })),
   );
 
@@ -42,12 +42,16 @@ function showBox() {
 
 async function findBoxes(all) {
   const [asked, field] = [state, model.focus];
-  const sources = [...new Set(all.map((page) => page.source))];
+  const documents = [...new Set(all.map((page) => page.source))];
   const ask = async (source) => {
-    const boxes = await get("desk/boxes", { ...place(), source, field }).catch(() => []);
+    const boxes = await get("desk/boxes", {
+      ...place(),
+      source,
+      field: focused()?.own ?? field,
+    }).catch(() => []);
     return boxes.map((box) => ({ ...box, source }));
   };
-  const boxes = field === null ? [] : (await Promise.all(sources.map(ask))).flat();
+  const boxes = field === null ? [] : (await Promise.all(documents.map(ask))).flat();
   if (asked !== state || field !== model.focus) return;
   const isOn = (page) => page.source === boxes[0]?.source && page.number === boxes[0].page;
   state.boxes = boxes;
@@ -66,14 +70,14 @@ export function drawPages() {
   const all = pages();
   viewer.hidden = !all.length;
   if (!all.length) return false;
-  if (state.session !== model.view.id)
-    state = { ...state, session: model.view.id, at: 0, focus: undefined };
+  if (state.session !== place().session)
+    state = { ...state, session: place().session, at: 0, focus: undefined };
   if (state.focus !== model.focus) {
     Object.assign(state, { focus: model.focus, boxes: [] });
     findBoxes(all);
   }
   const page = all[state.at];
-  const hasText = model.view.sources.some((source) => source.runs.length);
+  const hasText = sources().some((source) => source.runs.length);
   scroller.hidden = state.asText && hasText;
   redraw(tools, [state.at, all.length, scroller.hidden, hasText], () => [
     all.length > 1 && [

@@ -3,13 +3,13 @@
 import { h, redraw, reveal } from "./dom.js";
 import { isEditing, openEditor } from "./editor.js";
 import { focusOn, run } from "./keys.js";
-import { focused, model } from "./model.js";
+import { focused, model, place, sources } from "./model.js";
 
 const BLOCK = 1000; // characters
 
 export const pane = h("div.scroll.source", { tabindex: 0, role: "group", "aria-label": "Source" });
 
-let sources = null;
+let shown = null;
 let marks = [];
 let revealed = null;
 let focusBeforeClick = null;
@@ -51,13 +51,13 @@ function look(owners, fields) {
 export const isShort = () => marks.length < 200;
 
 export function drawSource() {
-  if (sources === model.view.sources) return;
-  sources = model.view.sources;
-  redraw(pane, sources, () => {
+  if (shown === sources()) return;
+  shown = sources();
+  redraw(pane, shown, () => {
     marks = [];
-    return sources.map(message);
+    return shown.map(message);
   });
-  pane.classList.toggle("long", pane.querySelectorAll("p > span").length > sources.length + 2);
+  pane.classList.toggle("long", pane.querySelectorAll("p > span").length > shown.length + 2);
 }
 
 export function markSource() {
@@ -70,9 +70,9 @@ export function markSource() {
 
 /** Scrolls to the evidence for the focused field's value, or for its best candidate. */
 export function revealMark() {
-  if (revealed?.session !== model.view.id) pane.scrollTop = 0;
+  if (revealed?.session !== place().session) pane.scrollTop = 0;
   else if (revealed.key === model.focus) return;
-  revealed = { session: model.view.id, key: model.focus };
+  revealed = { session: place().session, key: model.focus };
   const field = focused();
   const best = (field?.value ?? field?.candidates[0])?.json;
   const own = marks.filter((mark) => mark.className === "focus");

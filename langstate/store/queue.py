@@ -1,0 +1,48 @@
+"""The queries on the queue of open sessions."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from langstate.review.summary import Order
+from langstate.state import values
+from langstate.store.sessions import Sessions
+
+_RANKS: dict[Order, str] = {"doubt": "-doubt", "nearest": "fields - decided + stale"}  # as indexed
+_OPEN = "summaries.project = :project AND status = 'open'"
+
+
+class Queue(Sessions):
+    def queue(
+        self, project: int, order: Order, after: int | None = None, field: str | None = None
+    ) -> Iterator[str]:
+        """The ids of the open sessions after that one, coming round to the start.
+
+        With `field`, only those in which a field of that pattern waits.
+        """
+        rank = _RANKS.get(order)
+        at = self._one(f"SELECT {rank or 0} FROM summaries WHERE session = ?", after)
+        if at is None:
+            stretches = ["1"]
+        elif rank:
+            same = f"{rank} = :at AND session"
+            stretches = [f"{same} > :after", f"{rank} > :at", f"{rank} < :at", f"{same} < :after"]
+        else:
+            stretches = ["session > :after", "session < :after"]
+        given = {"project": project, "at": at, "after": after, "field": values.dumps(field)}
+        for stretch in stretches:
+            by = "session" if not rank or " = " in stretch else f"{rank}, session"
+            sql = f"""
+                SELECT id FROM summaries JOIN sessions ON number = session
+                WHERE {_OPEN} AND {stretch} {"" if field is None else "AND instr(waiting, :field)"}
+                ORDER BY {by}"""
+            yield from (name for (name,) in self._run(sql, given))
+
+    def waiting(self, project: int, sessions: int) -> Counter[str]:
+        """In how many of the first open sessions each pattern of field waits."""
+        sql = f"""
+            SELECT waiting, count(*) FROM (SELECT waiting FROM summaries WHERE {_OPEN} LIMIT :most)
+            GROUP BY waiting"""
+        counts = Counter[str]()
+        for patterns, count in self._run(sql, {"project": project, "most": sessions}):
+            counts.update(dict.fromkeys(values.loads(patterns), count))
+        return counts

@@ -1,0 +1,106 @@
+"""Fields of many sessions in one list: one field across the queue, or an audit's questions."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from langstate.review.fields import Field
+from langstate.review.sheet import Sheet
+from langstate.review.summary import Order
+from langstate.state import paths
+from langstate.state.locating import Span
+from langstate.views.fields import FieldView, FieldViews
+from langstate.views.labels import labels
+from langstate.views.marks import SourceView, marked
+
+_MOST_ITEMS = 200
+_AROUND = 45  # characters of source, on each side of the evidence
+
+
+class Item(Struct):
+    session: str
+    head: int
+    field: FieldView
+    snippet: tuple[str, str, str] | None  # the evidence, with what is before and after it
+    sources: list[SourceView]
+
+
+class AcrossView(Struct):
+    title: str
+    items: list[Item]
+    last: str | None = None  # the session after which the next list starts
+
+
+def field_view(sheets: Mapping[str, Sheet], pattern: str, order: Order, who: str) -> AcrossView:
+    """Those with the same clear first candidate stand together."""
+    groups: dict[str, list[Item]] = {}
+    title, last, count = pattern, None, 0
+    for last, sheet in sheets.items():
+        for field in sheet.fields.values():
+            if field.status in ("open", "stale") and paths.pattern(field.path) == pattern:
+                item, count = _item(last, sheet, field, who), count + 1
+                best = item.field.candidates[0].json if item.field.sure else f"{count}!"
+                groups.setdefault(best, []).append(item)
+                names = zip(
+                    labels(field.path, sheet.settings.schema), pattern.split("."), strict=False
+                )
+                title = " · ".join(name for name, part in names if part != "*")
+        if count >= _MOST_ITEMS:
+            break
+    alike = sorted((group for group in groups.values() if len(group) > 1), key=len, reverse=True)
+    for group in alike:
+        for item in group:
+            item.field.group = f"{item.field.candidates[0].shown} · {len(group)} alike"
+            item.field.alike = True
+    others = [group[0] for group in groups.values() if len(group) == 1]
+    if order == "doubt":
+        others.sort(key=lambda item: [c.confidence or 0 for c in item.field.candidates[:1]])
+    for item in others:
+        item.field.group = "Others" if alike else ""
+    return AcrossView(title, [*(item for group in alike for item in group), *others], last)
+
+
+def audit_view(questions: Iterable[tuple[str, Sheet, str]], who: str) -> AcrossView:
+    """Nothing tells which candidate the extractors, a policy or a bulk step preferred."""
+    items = []
+    for session, sheet, path in questions:
+        item = _item(session, sheet, sheet.field(sheet.positions.key(path)), who, blind=True)
+        plain = (
+            replace(c, confidence=None, score="", mutators="", agreement="", fixes=False)
+            for c in item.field.candidates
+            if c.json != "null"
+        )
+        shown = item.field
+        item.field = FieldView(
+            shown.key,
+            path,
+            "",
+            " · ".join(labels(path, sheet.settings.schema)),
+            "open",
+            True,
+            shown.version,
+            sorted(plain, key=lambda candidate: candidate.shown.casefold()),
+            required=shown.required,
+            outside=shown.outside,
+            help=shown.help,
+            editor=shown.editor,
+        )
+        items.append(item)
+    return AcrossView("Audit", items)
+
+
+def _item(session: str, sheet: Sheet, field: Field, who: str, blind: bool = False) -> Item:
+    views = FieldViews(sheet, who)
+    row = "".join(f" · row {int(each.rpartition('.')[2]) + 1}" for each in paths.rows(field.path))
+    view = replace(views.view(field), label=session + row, row=None, column=None, checks=[])
+    spans = [span for span, _ in views.marks]
+    first = min(spans, default=None) if blind else next(iter(spans), None)
+    sources = marked(sheet.log.sources, views.marks)
+    return Item(session, sheet.log.head, view, first and _snippet(sheet, first), sources)
+
+
+def _snippet(sheet: Sheet, span: Span) -> tuple[str, str, str]:
+    text, start, end = sheet.log.sources[span.source].text, *span[1:]
+    before = "…" * (start > _AROUND) + text[max(start - _AROUND, 0) : start]
+    return before, text[start:end][:200], text[end : end + 2 * _AROUND]

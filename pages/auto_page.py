@@ -1,0 +1,50 @@
+"""Auto-accept: choose an error limit, answer an audit, and accept what it proves."""
+
+import streamlit as st
+
+from langstate.locations import local_user
+from langstate.ui import auditing, frame, text
+
+frame.current_project()
+st.header("Auto-accept")
+st.markdown(
+    "Say how much error you can live with, and answer some questions drawn at random. "
+    "Whatever your answers prove to be within that limit is then accepted for you."
+)
+steps, standing = st.columns([3, 2], gap="large")
+
+with steps:
+    project = frame.project_picker()
+    if not project.progress().total:
+        text.notice("info", "This project has no sessions yet.")
+        st.stop()
+
+    st.subheader("1 · Choose the limit")
+    limit = auditing.limit_picker(project)
+
+with standing:
+    auditing.certificates(project)
+    st.subheader("What the promise covers")
+    st.markdown(auditing.PROMISE)
+
+with steps:
+    st.subheader("2 · Answer the audit")
+    with st.spinner("Checking the answers"):
+        report = project.auto_accept(limit, dry_run=True)
+    auditing.audit_progress(project, report)
+
+    st.subheader("3 · Accept")
+    if done := st.session_state.pop("auto-accepted", None):
+        text.notice("success", done)
+    text.notice("success" if report.certificate else "info", report.verdict)
+    if report.certificate and report.certificate in project.settings.certificates:
+        st.caption("This certificate is in force. More answers may let it accept more.")
+    elif report.effect:
+        text.notice("info", report.effect.of_policy())
+        if st.button("Accept them" if report.certificate else "Withdraw them", type="primary"):
+            bar = st.progress(0.0, "Accepting")
+            run = project.auto_accept(
+                limit, by=local_user(), progress=lambda share: bar.progress(share, "Accepting")
+            ).run
+            st.session_state["auto-accepted"] = str(run or "Nothing has changed.").splitlines()[0]
+            st.rerun()
