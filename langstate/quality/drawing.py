@@ -56,7 +56,7 @@ def lessons(picks: list[Pick], random: Random) -> list[Pick]:
     doubts = [each.doubt for each in picks]
     mean = sum(doubts) / (len(doubts) or 1)
     count = min(max(round(4500 * mean), FEWEST_LESSONS), MOST_LESSONS, len(picks) // 6)
-    weights = (0.3 + (min(each / mean, 5) if mean else 0) for each in doubts)
+    weights = (0.5 + (min(each / mean, 5) if mean else 0) for each in doubts)
     waits = [random.expovariate(weight) for weight in weights]
     return [each for _, each in sorted(zip(waits, picks, strict=True))[:count]]
 

@@ -8,7 +8,7 @@ import numpy as np
 from langstate.quality.sequential import Test
 
 _SHARES = np.arange(10, 101) / 100  # of the pool, that the thresholds let through
-_HOPE = 0.7  # the model's own estimates of error are on the high side, from few answers
+_HOPE = 0.65  # the model's own estimates of error are on the high side, from few answers
 
 
 class Member(NamedTuple):

@@ -38,7 +38,7 @@ def tradeoff(reviewed: Iterable[tuple[str, Sheet]], sample: Iterable[Sheet]) -> 
             break
         text = Text(sheet.log.sources)
         offered = (options(f.question, text) for f in sheet.fields.values() if f.candidates)
-        risks += [1 - next(model.ranked(each))[0] for each in offered]
+        risks += [1 - model.best(each)[0] for each in offered]
     totals = list(accumulate(sorted(risks)))
     counts = sorted({-(-len(totals) * step // 50) for step in range(1, 51)} - {0})
     result.points = [(totals[count - 1] / count, 1 - count / len(totals)) for count in counts]

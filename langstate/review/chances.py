@@ -1,11 +1,13 @@
 """How likely each of a field's possible answers is to be the one that a reviewer would give."""
 
 from bisect import bisect
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import accumulate
 from math import exp, log
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
+
+from msgspec import Struct
 
 from langstate.reduction.policy import Question
 from langstate.state import paths
@@ -16,7 +18,7 @@ from langstate.state.values import Value, as_text
 Votes: TypeAlias = tuple[tuple[str, float | None], ...]  # mutators, and their confidence as odds
 
 
-class Traits(NamedTuple):
+class Traits(Struct, frozen=True, gc=False):
     """All that is known of one answer. No value is among it, so a model holds no record's text."""
 
     field: str
@@ -29,7 +31,7 @@ class Traits(NamedTuple):
     latest: bool  # no other candidate is mentioned after it
 
 
-class Option(NamedTuple):
+class Option(Struct, gc=False):
     value: Value
     candidate: Candidate | None
     traits: Traits
@@ -40,9 +42,15 @@ class Text:
 
     def __init__(self, sources: Mapping[str, Source]) -> None:
         texts = [source.text.lower() for source in sources.values()]
-        self.whole = "\n".join(texts)
+        self._whole = "\n".join(texts)
         self._ends = list(accumulate(len(text) + 1 for text in texts))
         self._roles = [source.role or "source" for source in sources.values()]
+
+    def last_mention(self, candidate: Candidate) -> int:
+        """-1 if there is none."""
+        for claim in candidate.evidence.values() if self._whole else ():
+            return self._whole.rfind((claim.quote or as_text(claim.value)).lower())
+        return -1
 
     def role_at(self, offset: int) -> str | None:
         if offset < 0:
@@ -54,42 +62,30 @@ def options(question: Question, text: Text) -> list[Option]:
     """The candidates, and "no value", for which every silent mutator votes."""
     field, ran = paths.pattern(question.path), len(question.mutators)
     outside = "outside" if question.shape and question.shape.outside else ""
-    found, heard, empty = [], set[str](), None
-    for candidate in question.candidates:
+    candidates, answers, heard = question.candidates, [], set[str]()
+    best, empty = candidates[0], None
+    first = _odds(best.confidence)
+    second = _odds(candidates[1].confidence) if len(candidates) > 1 else None
+    places = [-1 if c.value is None else text.last_mention(c) for c in candidates]
+    last = max(places)
+    for candidate, at in zip(candidates, places, strict=True):
+        heard.update(candidate.mutators)
         if candidate.value is None:
             empty = candidate
             continue
-        heard.update(candidate.mutators)
-        given = next(iter(candidate.evidence.values()))
-        words = given.quote or as_text(given.value)
-        found.append((candidate, text.whole.rfind(words.lower()) if text.whole else -1))
-    last = max([at for _, at in found], default=-1)
-    first, second = [*(_odds(c.confidence) for c in question.candidates[:2]), None, None][:2]
-    best = question.candidates[0]
-    answers = [
-        Option(
-            c.value,
-            c,
-            Traits(
-                field,
-                False,
-                _votes(c),
-                ran,
-                second if c is best else first,
-                outside or ("invalid" if c.problem else ""),
-                text.role_at(at),
-                at == last >= 0,
-            ),
+        rival = second if candidate is best else first
+        flaw = outside or ("invalid" if candidate.problem else "")
+        traits = Traits(
+            field, False, _votes(candidate), ran, rival, flaw, text.role_at(at), at == last >= 0
         )
-        for c, at in found
-    ]
+        answers.append(Option(candidate.value, candidate, traits))
     votes = _votes(empty) if empty else ()
-    heard.update(empty.mutators if empty else ())
     if len(heard) < ran:
         votes += tuple((mutator, None) for mutator in question.mutators if mutator not in heard)
     rival = second if empty is best else first
     traits = Traits(field, True, votes, ran, rival, outside, text.role_at(last), False)
-    return [*answers, Option(None, empty, traits)]
+    answers.append(Option(None, empty, traits))
+    return answers
 
 
 def features(traits: Traits) -> dict[str, float]:
@@ -125,19 +121,29 @@ class Model:
         self._weights = weights
         self._chance = lru_cache(maxsize=1 << 16)(self._chance_of)
 
-    def ranked(self, answers: list[Option]) -> Iterator[tuple[float, Option]]:
-        """Likeliest first. Only one of them can be right, so together they have at most 1."""
-        chances = [self._chance(answer.traits) for answer in answers]
-        total = max(sum(chances), 1)
-        for at in sorted(range(len(answers)), key=chances.__getitem__, reverse=True):
-            yield chances[at] / total, answers[at]
+    def best(self, answers: list[Option]) -> tuple[float, Option]:
+        """The likeliest that a policy may accept; there is always "no value"."""
+        total, top, found = 0.0, -1.0, answers[-1]
+        for answer in answers:
+            total += (chance := self._chance(answer.traits))
+            if chance > top and _acceptable(answer):
+                top, found = chance, answer
+        return top / max(total, 1), found  # only one can be right, so they share at most 1
 
     def _chance_of(self, traits: Traits) -> float:
         score = sum(self._weights.get(name, 0) * x for name, x in features(traits).items())
         return 1 / (1 + exp(min(-score, 50)))
 
 
+def _acceptable(answer: Option) -> bool:
+    if answer.value is None or not (candidate := answer.candidate):
+        return True
+    return not (answer.traits.flaw or candidate.ambiguous or candidate.negative)
+
+
 def _votes(candidate: Candidate) -> Votes:
+    if len(candidate.evidence) == len(candidate.mutators) == 1:
+        return ((candidate.mutators[0], _odds(candidate.confidence)),)
     claims = candidate.evidence.values()
     return tuple({c.mutator_id or "": _odds(c.confidence) for c in claims if not c.against}.items())
 

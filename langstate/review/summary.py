@@ -1,6 +1,5 @@
 """What lists, searches and exports need of a session, so that none of them has to fold it."""
 
-from collections import Counter
 from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
@@ -34,21 +33,23 @@ class Summary(NamedTuple):
 
 def summarize(sheet: Sheet) -> Summary:
     log, decided = sheet.log, sheet.decided
+    statuses = {key: field.status for key, field in sheet.fields.items()} if decided else {}
+    counts = list(statuses.values()).count
     if decided:
-        waiting = [f.key for f in sheet.fields.values() if f.status in ("open", "stale")]
+        waiting = [key for key, status in statuses.items() if status in ("open", "stale")]
     else:  # without laying the session out, which would slow an import down
         waiting = [key for key, numbers in log.claims.items() if numbers]
     return Summary(
         sheet.status,
         sum(not f.folded for f in sheet.fields.values()) if decided else len(waiting),
         len(decided),
-        sum(field.status == "stale" for field in decided),
+        counts("stale"),
         _preview(log),
         dumps(sheet.data),
         dumps(sheet.flat),
         searchable("\n".join(as_text(f.value) for f in decided if f.value is not None)),
         log.seen,
-        sum(field.status == "accepted" for field in decided),
+        counts("accepted"),
         round(sum(doubt(log, key) for key in waiting), 3),
         _patterns(tuple(waiting)),
         log.updated,
@@ -72,13 +73,19 @@ def doubt(log: Log, key: str) -> float:
 
     It takes no model, and no reading of the values.
     """
-    claims = [log.evidence[number] for number in log.claims.get(key, ())]
-    best = max([claim.confidence for claim in claims if claim.confidence is not None], default=1)
-    share = 1.0
-    if len(log.mutators) > 1 and claims:
-        votes = {(as_text(claim.value), claim.mutator_id) for claim in claims}
-        share = max(Counter(value for value, _ in votes).values()) / len(log.mutators)
-    return 1 - max(min(best, share), 0)
+    numbers, evidence, best, share = log.claims.get(key, ()), log.evidence, None, 1.0
+    for number in numbers:
+        confidence = evidence[number].confidence
+        if confidence is not None and (best is None or confidence > best):
+            best = confidence
+    if len(log.mutators) > 1 and numbers:
+        givers: dict[str, set[str | None]] = {}
+        for number in numbers:
+            givers.setdefault(as_text(evidence[number].value), set()).add(
+                evidence[number].mutator_id
+            )
+        share = max(map(len, givers.values())) / len(log.mutators)
+    return 1 - (share if best is None or best > share else max(best, 0))
 
 
 @lru_cache(maxsize=256)

@@ -27,12 +27,10 @@ class Voucher:
             return certificate
         if question.path in self._lessons:
             return Pending("an audit asks a person about it")
-        chance, option = guess = self._guess(question)
+        chance, option = self._guess(question)
         if self._sheet.links.hyperedges:
             chance = self._with_sources(self._sheet.positions.key(question.path), {})
-        self.asked[question.path] = (
-            guess._replace(chance=chance) if chance < guess.chance else guess
-        )
+        self.asked[question.path] = Guess(chance, option)
         if certificate.threshold is None or chance < certificate.threshold:
             return Pending("it is too doubtful for the certificate")
         evidence = tuple(option.candidate.evidence) if option.candidate else ()
@@ -71,22 +69,15 @@ class Voucher:
     def _text(self) -> Text:
         return Text(self._log.sources)
 
-    def _guess(self, question: Question) -> Guess:
-        """The likeliest answer that a policy may accept; there is always "no value"."""
-        for chance, option in self._model.ranked(options(question, self._text)):
-            candidate = option.candidate
-            if option.value is None:
-                return Guess(chance, option)
-            if candidate and not (option.traits.flaw or candidate.negative or candidate.ambiguous):
-                return Guess(chance, option)
-        raise AssertionError
+    def _guess(self, question: Question) -> tuple[float, Option]:
+        return self._model.best(options(question, self._text))
 
     def _with_sources(self, key: str, known: dict[str, float]) -> float:
         """A field waits for those that it depends on, so it is as doubtful as any of them."""
         if key not in known:
             known[key] = 1
             field = self._sheet.fields[key]
-            own = self._guess(field.question).chance if field.candidates else 1
+            own = self._guess(field.question)[0] if field.candidates else 1
             sources = (f for place in paths.lineage(key) for f in self._sources.get(place, ()))
             known[key] = min([own, *(self._with_sources(source, known) for source in sources)])
         return known[key]

@@ -58,16 +58,28 @@ def candidates_of(evidence: Mapping[int, Evidence], field: Typed | None) -> list
         meanings = field.readings(claim.value) if field else (claim.value,)
         for value in meanings:
             name = value if type(value) is str else values.identity(value)
-            if not (candidate := found.get(name)):
-                problem = field.problem(value) if field else None
-                candidate = found[name] = Candidate(
-                    value, values.gist(value), {}, None, (), 0, False, problem
-                )
-            candidate.add(number, claim)
-            candidate.ambiguous |= len(meanings) > 1
-    voices: dict[Hashable, set[str]] = {}
+            if candidate := found.get(name):
+                candidate.add(number, claim)
+                candidate.ambiguous |= len(meanings) > 1
+                continue
+            givers = () if claim.against else (claim.mutator_id or "",)
+            problem = field.problem(value) if field else None
+            found[name] = Candidate(
+                value,
+                values.gist(value),
+                {number: claim},
+                claim.confidence,
+                givers,
+                0,
+                len(meanings) > 1,
+                problem,
+            )
+    voices: dict[Hashable, tuple[str, ...]] = {}
     for candidate in found.values():
-        voices.setdefault(candidate.gist, set()).update(candidate.mutators)
+        known = voices.get(candidate.gist)
+        voices[candidate.gist] = (
+            tuple({*known, *candidate.mutators}) if known else candidate.mutators
+        )
     for candidate in found.values():
         candidate.support = len(voices[candidate.gist])
     return sorted(

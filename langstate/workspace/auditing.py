@@ -9,7 +9,6 @@ from random import Random
 from msgspec.structs import replace
 
 from langstate.errors import Conflict, InvalidInput
-from langstate.quality.drawing import MOST_LESSONS
 from langstate.reduction.certified import Audit, Certificate
 from langstate.review.settings import Configured, Settings
 from langstate.store.database import Database
@@ -56,7 +55,7 @@ class AutoAcceptReport:
 
     @property
     def _length(self) -> str:
-        return f"from about 200 to {round(ERRORS / self.max_error) + MOST_LESSONS:,}"
+        return f"from 200 to about {max(round(ERRORS / self.max_error), 700):,}"
 
     def __str__(self) -> str:
         return "\n".join(map(str, filter(None, (self.verdict, self.effect, self.run))))

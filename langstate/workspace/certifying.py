@@ -19,7 +19,7 @@ from langstate.workspace.questions import Question, Reading
 
 RISK = 0.05
 _EARLY = 0.04  # of the risk goes to the model of the first lessons, and the rest to that of all
-ERRORS = 30  # an audit is planned to be long enough for so many errors, at the limit
+ERRORS = 50  # an audit is planned to be long enough for so many errors, at the limit
 _SURVEYED = 20_000  # fields; a larger pool is counted from a sample of its sessions
 _EARLIER_STEPS = 3000
 
@@ -31,8 +31,8 @@ class Finding(NamedTuple):
 
 
 def planned_answers(reading: Reading, max_error: float) -> int:
-    audit = reading.audit
-    return min(max(audit.lessons + round(ERRORS / max_error), audit.planned), reading.size)
+    audit, length = reading.audit, round(ERRORS / max_error)
+    return min(max(length, audit.lessons + length // 2, audit.planned), reading.size)
 
 
 def certify(reading: Reading, max_error: float) -> Finding:

@@ -39,7 +39,7 @@ def keys_per_session(project, gold):
     return keys / project.progress().total
 
 
-def work(seeds=20, first=0):
+def work(seeds=100):
     folder, gold = multiwoz()
 
     def measure(prepare, schema):
@@ -69,9 +69,10 @@ def work(seeds=20, first=0):
     for count in (3, 2):
         show(f"{count} of 3 agree", [measure(lambda p, n=count: p.reduce(Agreement(n)), None)])
     for schema in (None, folder / "schema.json"):
-        runs = [measure(certified(seed), schema) for seed in range(first, first + seeds)]
+        runs = [measure(certified(seed), schema) for seed in range(seeds)]
         show(f"Certified, {'with' if schema else 'without'} the schema", runs)
-        print(f"  left: {' '.join(f'{run[0]:.1%}' for run in sorted(runs))}")
+        show("  in the first 20 seeds", runs[:20])
+        print(f"  nothing accepted: {sum(run[0] == 1 for run in runs)} of {seeds}")
         print(f"  over the limit: {sum(run[1] > LIMIT for run in runs)} of {seeds}", flush=True)
 
 
