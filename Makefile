@@ -6,7 +6,7 @@ BIN := .venv/bin
 run: .venv/run.ok
 	$(BIN)/langstate $(ARGS)
 
-test: lint .venv/browser.ok
+test: lint .venv/browser.ok .venv-fuzz/ok
 	$(BIN)/pytest -n 2 $(ARGS)
 
 # Downloads PyTorch and two small models.
@@ -43,6 +43,12 @@ $(BIN)/python:
 	command -v chromium || command -v chromium-browser \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
 		|| $(BIN)/playwright install --with-deps chromium
+	touch $@
+
+# Apart, since it needs an older jsonschema-rs than ours.
+.venv-fuzz/ok:
+	$(PYTHON) -m venv .venv-fuzz
+	.venv-fuzz/bin/python -m pip install --quiet schemathesis==4.32.5
 	touch $@
 
 .venv-peer/ok:

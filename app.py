@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import Mount
 
-from langstate.api import create_api
+from langstate.api import create_api, logs, signing
 from langstate.api.guard import Guard
 from langstate.ui import desk, frame
 
@@ -13,8 +13,11 @@ def main() -> None:
     frame.run()
 
 
+logs.configure()
+workspace = frame.served()
 app = st.App(
     main,
-    routes=[Mount("/api/v1", create_api(frame.workspace())), *desk.routes()],
-    middleware=[Middleware(Guard)],
+    routes=[Mount("/api/v1", create_api(workspace)), *signing.routes(workspace), *desk.routes()],
+    middleware=[Middleware(Guard, workspace)],
+    on_script_error=frame.show_refusal,
 )

@@ -2,6 +2,7 @@ from .errors import Ambiguous as Ambiguous
 from .errors import BadRecords as BadRecords
 from .errors import Conflict as Conflict
 from .errors import ExtractionError as ExtractionError
+from .errors import Forbidden as Forbidden
 from .errors import InvalidInput as InvalidInput
 from .errors import LangStateError as LangStateError
 from .errors import NotFound as NotFound

@@ -27,6 +27,10 @@ class Conflict(LangStateError):
     """Someone else changed the field after the command's author last saw it."""
 
 
+class Forbidden(LangStateError):
+    """The person's role does not allow it."""
+
+
 class StorageError(LangStateError):
     """The database cannot be opened, read or written."""
 

@@ -9,3 +9,5 @@ SCHEMA = ATTACHMENT = 50_000_000  # bytes
 PAGES = 2_000  # per document
 PIXELS = 80_000_000  # per image
 NAME = 500  # characters in a project's name or a session's id
+NOTE = 5_000  # characters
+REQUEST = 100_000_000  # bytes in the body of an API request

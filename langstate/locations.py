@@ -1,8 +1,7 @@
-"""Where the product runs: its own files, the user's database, and the user's name."""
+"""Where the product runs: its own files, the user's database, and this machine's addresses."""
 
-import getpass
 import os
-from functools import cache
+from ipaddress import IPv6Address, ip_address
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -22,10 +21,10 @@ def database() -> Path:
     return Path(os.environ.get("LANGSTATE_DB") or default_database())
 
 
-@cache
-def local_user() -> str:
-    """Only this machine is served, so steps are recorded under whoever runs the program."""
+def is_loopback(host: str) -> bool:
     try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return "reviewer"
+        address = ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    mapped = address.ipv4_mapped if isinstance(address, IPv6Address) else None
+    return (mapped or address).is_loopback

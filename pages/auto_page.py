@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from langstate.locations import local_user
 from langstate.ui import auditing, frame, text
 
 frame.current_project()
@@ -41,10 +40,13 @@ with steps:
         st.caption("This certificate is in force. More answers may let it accept more.")
     elif report.effect:
         text.notice("info", report.effect.of_policy())
-        if st.button("Accept them" if report.certificate else "Withdraw them", type="primary"):
+        label = "Accept them" if report.certificate else "Withdraw them"
+        if not frame.may("admin"):
+            st.caption("An admin can apply this.")
+        elif st.button(label, type="primary"):
             bar = st.progress(0.0, "Accepting")
             run = project.auto_accept(
-                limit, by=local_user(), progress=lambda share: bar.progress(share, "Accepting")
+                limit, progress=lambda share: bar.progress(share, "Accepting")
             ).run
             st.session_state["auto-accepted"] = str(run or "Nothing has changed.").splitlines()[0]
             st.rerun()

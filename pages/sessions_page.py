@@ -47,7 +47,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(more + text.counted(count, "session"))
     listed = f"page-{hash((project.name, status, search))}"  # a new list starts on its first page
     page = st.pagination(-(-count // PAGE), key=listed) if count > PAGE else 1
-    if st.button("Delete project", type="tertiary"):
+    if frame.may("admin") and st.button("Delete project", type="tertiary"):
         confirm_deletion()
 
 with rows:

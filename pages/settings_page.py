@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from langstate.locations import local_user
 from langstate.ui import frame, policies, settings, text
 
 frame.current_project()
@@ -50,7 +49,7 @@ with result:
         text.notice("warning" if effect.stale or effect.reopened else "info", str(effect))
         if st.button("Save", type="primary"):
             bar = st.progress(0.0, "Applying")
-            change.apply(local_user(), lambda share: bar.progress(share, "Applying"))
+            change.apply(lambda share: bar.progress(share, "Applying"))
             st.session_state["saved"] = True
             st.rerun()
     elif st.session_state.pop("saved", False):

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from langstate import Workspace
-from tests.running import LANGSTATE, Server
+from langstate.people import ROLES
+from tests.running import LANGSTATE, PASSWORD, Server
 
 settings.register_profile(
     "seeded",
@@ -65,6 +66,19 @@ def shared(tmp_path_factory):
     with Workspace(tmp_path_factory.mktemp("shared") / "review.db") as workspace:
         server = Server.on(workspace.path)
         server.workspace = workspace
+        with server:
+            yield server
+
+
+@pytest.fixture(scope="session")
+def team(tmp_path_factory):
+    """The same with accounts: one for each role, named after it, and `headers` for each."""
+    with Workspace(tmp_path_factory.mktemp("team") / "review.db") as workspace:
+        server = Server.on(workspace.path)
+        server.workspace, server.headers = workspace, {}
+        for role in ROLES:
+            workspace.accounts.add(role, role, PASSWORD)
+            server.headers[role] = {"authorization": f"Bearer {workspace.accounts.add_token(role)}"}
         with server:
             yield server
 

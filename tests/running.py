@@ -10,6 +10,13 @@ from pathlib import Path
 import httpx
 
 LANGSTATE = str(Path(sys.executable).with_name("langstate"))
+PASSWORD = "made up for tests"
+WEBSOCKET = {
+    "connection": "upgrade",
+    "upgrade": "websocket",
+    "sec-websocket-version": "13",
+    "sec-websocket-key": "AAAAAAAAAAAAAAAAAAAAAA==",
+}
 CHROMIUM_ARGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -41,8 +48,8 @@ class Server:
         self._command, self._options = [*map(str, command), str(self.port)], options
 
     @classmethod
-    def on(cls, db):
-        return cls(LANGSTATE, "serve", "--no-browser", "--db", db, "--port")
+    def on(cls, db, *more, **options):
+        return cls(LANGSTATE, "serve", "--no-browser", "--db", db, *more, "--port", **options)
 
     def __enter__(self):
         self.start()
@@ -57,7 +64,7 @@ class Server:
         deadline = time.monotonic() + 60
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
-                return self.http.get("/").raise_for_status()
+                return self.http.get("/api/v1/health").raise_for_status()
             except httpx.TransportError:
                 time.sleep(0.05)
         self.kill()

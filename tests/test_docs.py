@@ -1,4 +1,7 @@
 import re
+import subprocess
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,7 +20,26 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+RUNNABLE = [page for page in PAGES if blocks(page, "python") and page.name != "http.md"]
+
+
+def test_the_example_pipeline_waits_for_its_review(team):
+    project, (code,) = team.workspace.configure("orders"), blocks(ROOT / "docs/http.md", "python")
+    env = {
+        "LANGSTATE_URL": team.url,
+        "LANGSTATE_TOKEN": team.workspace.accounts.add_token("reviewer"),
+    }
+    with subprocess.Popen(
+        [sys.executable, "-c", code], env=env, stdout=subprocess.PIPE
+    ) as pipeline:
+        while not project.progress().open:
+            assert pipeline.poll() is None
+            time.sleep(0.05)
+        project.session("order-17").confirm("total", 841, reviewer="ana")
+        assert pipeline.communicate()[0].strip() == b"{'total': 841}"
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}

@@ -20,4 +20,4 @@ def test_a_wheel_serves_the_demo_outside_the_checkout(tmp_path):
     with Server(*command, cwd=site, env=env) as server:
         assert server.http.get("/desk/desk.js").status_code == 200
         query = {"project": "Registrations (made-up demo)"}
-        assert server.http.get("/api/v1/desk/view", params=query).json()["left"] == 22
+        assert server.http.get("/api/v1/project", params=query).json()["progress"]["open"] == 22

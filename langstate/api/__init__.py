@@ -1,30 +1,71 @@
 """The HTTP API, under /api/v1."""
 
+from importlib.metadata import version
+from typing import Any
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from fastapi.openapi.utils import get_openapi
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
 
-from langstate.api import commands, desk, documents, exports
-from langstate.errors import Conflict, LangStateError, NotFound, StorageError
+from langstate.api import commands, desk, documents, exports, feed, projects, queue, sessions
+from langstate.api.context import COMPONENTS
+from langstate.api.logs import log
+from langstate.errors import Conflict, Forbidden, LangStateError, NotFound, StorageError
 from langstate.workspace import Workspace
 
-_STATUS = {NotFound: 404, Conflict: 409, StorageError: 503}
+_STATUS = {Forbidden: 403, NotFound: 404, Conflict: 409, StorageError: 503}
+
+
+class Refusal(BaseModel):
+    error: str
 
 
 def create_api(workspace: Workspace) -> FastAPI:
     # FastAPI's own documentation pages load scripts from another host.
-    api = FastAPI(title="LangState Review", docs_url=None, redoc_url=None)
+    api = FastAPI(docs_url=None, redoc_url=None, responses={"4XX": {"model": Refusal}})
     api.state.workspace = workspace
-    for module in (commands, desk, documents, exports):
+    for module in (projects, sessions, feed, queue, commands, exports, desk, documents):
         api.include_router(module.router)
+    api.openapi = lambda: _description(api)  # type: ignore[method-assign]
+
+    @api.get("/health")
+    def health() -> dict[str, str]:
+        """Whether the server can read its database. It needs no sign-in."""
+        workspace.cursor()
+        return {"status": "ok"}
 
     @api.exception_handler(LangStateError)
     def refused(_: Request, error: LangStateError) -> JSONResponse:
-        return JSONResponse({"error": str(error)}, _STATUS.get(type(error), 422))
+        if isinstance(error, StorageError):
+            log.error("%s", error)
+        return _refusal(str(error), _STATUS.get(type(error), 422))
 
     @api.exception_handler(RequestValidationError)
     def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
         problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        return JSONResponse({"error": "; ".join(problems).encode(errors="replace").decode()}, 422)
+        return _refusal("; ".join(problems), 422)
+
+    @api.exception_handler(HTTPException)
+    def unrouted(_: Request, error: HTTPException) -> JSONResponse:
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
 
     return api
+
+
+def _refusal(message: str, status: int) -> JSONResponse:
+    return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
+
+
+def _description(api: FastAPI) -> dict[str, Any]:
+    found = get_openapi(
+        title="LangState Review",
+        version=version("langstate-review"),
+        routes=api.routes,
+        servers=[{"url": "/api/v1"}],
+    )
+    found["components"]["schemas"] |= COMPONENTS
+    found["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    return found | {"security": [{"token": []}]}

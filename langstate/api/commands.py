@@ -1,6 +1,5 @@
 """Take a batch of commands from an outbox."""
 
-import logging
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -9,15 +8,15 @@ from msgspec import Struct
 from pydantic import BaseModel, Field
 
 from langstate.api.context import Open, reply
+from langstate.api.logs import log
 from langstate.errors import Ambiguous, Conflict, InvalidInput, NotFound, StorageError
-from langstate.locations import local_user
 from langstate.review import commands, history, rows
 from langstate.review.sheet import Sheet
 from langstate.state import values
 from langstate.views.desk import desk_view
 from langstate.workspace import Project
 
-router = APIRouter()
+router = APIRouter(tags=["Sessions"])
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,8 @@ AnyCommand = (
     | commands.Waive
     | commands.Reject
     | commands.Restore
+    | commands.Note
+    | commands.Skip
     | rows.AddRow
     | rows.RemoveRow
     | rows.MoveRow
@@ -61,7 +62,8 @@ class Envelope(BaseModel):
 
 class Batch(BaseModel):
     database: str | None = Field(None, description="If given, another database refuses them all.")
-    commands: list[Envelope]
+    person: str | None = Field(None, description="If given, they are refused from anyone else.")
+    commands: list[Envelope] = Field(max_length=1000)
 
 
 class Outcome(Struct, omit_defaults=True):
@@ -79,39 +81,44 @@ def run_commands(workspace: Open, batch: Batch) -> Response:
     """Carry out commands in order. The reply has each one's outcome, and the sessions' views."""
     if batch.database not in (None, workspace.identity):
         raise Conflict("The server now has another database.")
+    workspace.require("reviewer")
+    if batch.person not in (None, name := workspace.person.name):
+        raise Conflict(f"These steps are {batch.person}’s, but {name} is signed in now.")
     outcomes, left = [], {}
     sheets: dict[tuple[str, str], Sheet] = {}
     for envelope in batch.commands:
         outcome = Outcome(envelope.id, envelope.session)
         try:
             project = workspace.project(envelope.project)
-            changed = _run(project, envelope, outcome)
+            changed = _run(project, envelope, name, outcome)
             sheets |= {(project.name, session): sheet for session, sheet in changed.items()}
             left[project.name] = project.progress().open
         except NotFound as error:
             outcome.error = str(error)
+        except UnicodeError:
+            outcome.error = "A name holds half of a character."
         except StorageError:
             raise  # the outbox keeps all of them, and tries again
         except Exception:  # one command must not hold up the rest of an outbox for ever
-            logging.getLogger(__name__).exception("A command failed")
+            log.exception("A command failed")
             outcome.error = "The server failed on this step."
         outcomes.append(outcome)
-    views = [desk_view(*place, sheet, local_user()) for place, sheet in sheets.items()]
+    views = [desk_view(*place, sheet, name) for place, sheet in sheets.items()]
     return reply({"outcomes": outcomes, "views": views, "left": left})
 
 
-def _run(project: Project, envelope: Envelope, outcome: Outcome) -> dict[str, Sheet]:
+def _run(project: Project, envelope: Envelope, actor: str, outcome: Outcome) -> dict[str, Sheet]:
     command, parts = envelope.command, dict[str, commands.Command]()
     try:
         if isinstance(command, Reverse):
             reverse = project.undo if command.type == "undo" else project.redo
-            sheets = dict([reverse(reviewer=local_user(), command_id=envelope.id)])
+            sheets = dict([reverse(reviewer=actor, command_id=envelope.id)])
         elif isinstance(command, Together):
             parts = {part.session: part for part in command.parts}
-            sheets = project.execute(parts, local_user(), envelope.id)
+            sheets = project.execute(parts, actor, envelope.id)
         else:
             parts = {envelope.session: command}
-            sheets = project.execute(parts, local_user(), envelope.id)
+            sheets = project.execute(parts, actor, envelope.id)
     except (Conflict, InvalidInput) as error:
         outcome.error, outcome.conflict = str(error), isinstance(error, Conflict)
         if isinstance(error, Ambiguous):
@@ -121,9 +128,3 @@ def _run(project: Project, envelope: Envelope, outcome: Outcome) -> dict[str, Sh
     step = sheet.log.commands[envelope.id]
     outcome.field, outcome.account = history.subject(sheet, step), history.account(sheet, step)
     return sheets
-
-
-@router.delete("/session", status_code=204)
-def delete_session(workspace: Open, project: str, session: str) -> None:
-    """Erase a session and its whole history."""
-    workspace.project(project).session(session).delete()

@@ -1,11 +1,11 @@
-"""What the desk reads. Names go in the query, since any text can be a name."""
+"""What the desk reads. These routes are not public: they change with the desk."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from langstate.api.context import Open, reply
-from langstate.locations import local_user
+from langstate.api.context import Chosen, Open, reply
+from langstate.api.queue import Tab, claim, holder_of, is_short
 from langstate.review.history import field_history
 from langstate.review.summary import Order
 from langstate.state import values
@@ -13,61 +13,74 @@ from langstate.views.across import audit_view, field_view
 from langstate.views.desk import desk_view
 from langstate.views.graph import graph_view
 
-router = APIRouter(prefix="/desk")
-
+router = APIRouter(prefix="/desk", tags=["Desk"])
 
 _LISTED = 50  # sessions, or questions, in one list
 
 
 @router.get("/view")
-def view(
+def view(workspace: Open, project: Chosen, session: str) -> Response:
+    """That session, and how many are open."""
+    found = desk_view(project.name, session, project.sheet(session), workspace.person.name)
+    return reply({"view": found, "left": project.progress().open})
+
+
+@router.post("/next")
+def next_view(
     workspace: Open,
-    project: str,
-    session: str | None = None,
+    project: Chosen,
+    tab: Tab,
+    after: str | None = None,
+    order: Order = "import",
+    ahead: bool = False,
+) -> Response:
+    """The same for the next session that nobody else holds; `ahead`, only if there are plenty."""
+    if not (ahead and is_short(workspace, project, tab)):
+        for session in claim(workspace, project, tab, after, order):
+            return view(workspace, project, session)
+    return reply({"view": None, "left": project.progress().open})
+
+
+@router.post("/field")
+def field(
+    workspace: Open,
+    project: Chosen,
+    tab: Tab,
+    field: str,
     after: str | None = None,
     order: Order = "import",
 ) -> Response:
-    """That session, or else the next open one; and how many are open."""
-    chosen = workspace.project(project)
-    session = session or chosen.next_session(after, order=order)
-    found = session and desk_view(project, session, chosen.sheet(session), local_user())
-    return reply({"view": found, "left": chosen.progress().open})
-
-
-@router.get("/field")
-def field(
-    workspace: Open, project: str, field: str, after: str | None = None, order: Order = "import"
-) -> Response:
     """One field, in the next sessions in which it waits."""
-    sheets = workspace.project(project).across(field, _LISTED, after=after, order=order)
-    return reply(field_view(sheets, field, order, local_user()))
+    sessions = claim(workspace, project, tab, after, order, field, _LISTED)
+    sheets = {session: project.sheet(session) for session in sessions}
+    return reply(field_view(sheets, field, order, workspace.person.name))
 
 
 @router.post("/audit")
-def audit(workspace: Open, project: str) -> Response:
-    """The audit's next questions. The first call draws it."""
-    chosen = workspace.project(project)
-    asked = chosen.audit_sample(_LISTED, by=local_user())
-    return reply(audit_view(((s, chosen.sheet(s), path) for s, path in asked), local_user()))
+def audit(workspace: Open, project: Chosen, tab: Tab) -> Response:
+    """The audit's next questions that nobody else holds. The first call draws it."""
+    holder, name = holder_of(workspace, project, tab), workspace.person.name
+    wanted = project.audit_sample(_LISTED + len(workspace.seats.held_by_others(holder)))
+    asked = workspace.seats.take(holder, wanted, _LISTED)
+    return reply(audit_view(((s, project.sheet(s), path) for s, path in asked), name))
 
 
 @router.get("/graph")
 def graph(
-    workspace: Open,
-    project: str,
+    project: Chosen,
     session: str,
     toggled: Annotated[tuple[str, ...], Query()] = (),
     wide: bool = False,
 ) -> Response:
-    return reply(graph_view(workspace.project(project).sheet(session), toggled, wide))
+    return reply(graph_view(project.sheet(session), toggled, wide))
 
 
 @router.get("/history")
-def history(workspace: Open, project: str, session: str, field: str) -> Response:
-    return reply(field_history(workspace.project(project).sheet(session), field))
+def history(project: Chosen, session: str, field: str) -> Response:
+    return reply(field_history(project.sheet(session), field))
 
 
 @router.get("/canonical")
-def canonical(workspace: Open, project: str, session: str) -> Response:
+def canonical(project: Chosen, session: str) -> Response:
     """As text, so that the browser does not round its numbers."""
-    return reply({"text": values.dumps(workspace.project(project).sheet(session).data, indent=2)})
+    return reply({"text": values.dumps(project.sheet(session).data, indent=2)})

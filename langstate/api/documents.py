@@ -2,20 +2,19 @@
 
 from fastapi import APIRouter, Response
 
-from langstate.api.context import Open, reply
+from langstate.api.context import Chosen, reply
 from langstate.errors import NotFound
 from langstate.formats import documents
 from langstate.state.locating import Locator
 
-router = APIRouter(prefix="/desk")
+router = APIRouter(prefix="/desk", tags=["Desk"])
 
 _MOST_SPANS = 30
 
 
 @router.get("/page")
-def page(workspace: Open, project: str, session: str, source: str, number: int) -> Response:
-    chosen = workspace.project(project)
-    content, found = chosen.attachment(session, source), chosen.sheet(session).log.sources[source]
+def page(project: Chosen, session: str, source: str, number: int) -> Response:
+    content, found = project.attachment(session, source), project.sheet(session).log.sources[source]
     headers = {"cache-control": "no-store"}  # so that a deleted session leaves no copy
     return Response(
         documents.picture(found, content, number), media_type="image/jpeg", headers=headers
@@ -23,10 +22,9 @@ def page(workspace: Open, project: str, session: str, source: str, number: int) 
 
 
 @router.get("/boxes")
-def boxes(workspace: Open, project: str, session: str, source: str, field: str) -> Response:
+def boxes(project: Chosen, session: str, source: str, field: str) -> Response:
     """The extractors' own boxes, best candidate first; else those of its words in a PDF's text."""
-    chosen = workspace.project(project)
-    sheet = chosen.sheet(session)
+    sheet = project.sheet(session)
     if not (document := sheet.log.sources.get(source)):
         raise NotFound(f"The session has no source “{source}”.")
     shown = sheet.field(field)
@@ -40,5 +38,5 @@ def boxes(workspace: Open, project: str, session: str, source: str, field: str) 
         (s.start, s.end): None for claim in claims for s in locator.locate(claim, shown.readings)
     }
     return reply(
-        documents.boxes(document, chosen.attachment(session, source), list(spans)[:_MOST_SPANS])
+        documents.boxes(document, project.attachment(session, source), list(spans)[:_MOST_SPANS])
     )

@@ -5,19 +5,18 @@ from urllib.parse import quote
 from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 
-from langstate.api.context import Open
+from langstate.api.context import Chosen
 from langstate.formats.writing import WRITERS
 from langstate.review.sheet import StatusFilter
 from langstate.views.report import report
 from langstate.workspace.exporting import Content
 
-router = APIRouter()
+router = APIRouter(tags=["Exports"])
 
 
 @router.get("/export")
 def export(
-    workspace: Open,
-    project: str,
+    project: Chosen,
     format: str = "jsonl",
     content: Content = "nested",
     status: StatusFilter = "complete",
@@ -26,18 +25,18 @@ def export(
     decisions: bool = False,
 ) -> StreamingResponse:
     """The same bytes as `langstate export`."""
-    records = workspace.project(project).export(
+    records = project.export(
         content=content, status=status, session=session, seen=seen, decisions=decisions
     )
     stream = records.stream(format)
-    headers = _download(f"{session or project}.{format}")
+    headers = _download(f"{session or project.name}.{format}")
     return StreamingResponse(stream, headers=headers, media_type=WRITERS[format].media_type)
 
 
 @router.get("/report")
-def download_report(workspace: Open, project: str, session: str) -> Response:
+def download_report(project: Chosen, session: str) -> Response:
     """One session as a self-contained HTML file."""
-    page = report(workspace.project(project), session)
+    page = report(project, session)
     return Response(page, headers=_download(f"{session}.html"), media_type="text/html")
 
 

@@ -15,6 +15,7 @@ from langstate.cli import (
     reducing,
     serving,
     settings,
+    users,
 )
 from langstate.errors import BadRecords, LangStateError
 
@@ -30,6 +31,8 @@ app.command()(reducing.reduce)
 app.command()(auditing.auto_accept)
 app.command()(settings.settings)
 app.command()(checking.check)
+app.command()(checking.backup)
+app.add_typer(users.app, name="user")
 
 
 def main() -> None:

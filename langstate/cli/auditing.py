@@ -6,7 +6,6 @@ import typer
 
 from langstate.cli.options import Db, ProjectName, open_workspace, progress_bar, say
 from langstate.errors import InvalidInput
-from langstate.locations import local_user
 
 
 def auto_accept(
@@ -36,16 +35,14 @@ def auto_accept(
     with open_workspace(context, db) as workspace:
         chosen = workspace.project(project)
         if stop:
-            chosen.stop_auto_accept(by=local_user())
+            chosen.stop_auto_accept()
             return typer.echo("Auto-accept is off, and its fields are open again.")
         if ask:
-            for session, path in chosen.audit_sample(ask, again=again, by=local_user()):
+            for session, path in chosen.audit_sample(ask, again=again):
                 typer.echo(dumps({"session": session, "path": path}))
             return None
         with progress_bar("Accepting") as progress:
-            report = chosen.auto_accept(
-                _share(max_error), dry_run=dry_run, by=local_user(), progress=progress
-            )
+            report = chosen.auto_accept(_share(max_error), dry_run=dry_run, progress=progress)
     typer.echo(report)
     if not report.certificate:
         say("The Auto-accept page asks the audit's questions, and --ask lists them.")

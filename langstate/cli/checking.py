@@ -1,4 +1,7 @@
-"""`langstate check`."""
+"""`langstate check` and `langstate backup`."""
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -9,3 +12,12 @@ def check(context: typer.Context, db: Db = None) -> None:
     """Verify the database, and rebuild from the log whatever disagrees with it."""
     with open_workspace(context, db) as workspace:
         typer.echo(workspace.check())
+
+
+def backup(
+    context: typer.Context, file: Annotated[Path, typer.Argument(metavar="FILE")], db: Db = None
+) -> None:
+    """Copy the database to a new file, also while it is being served."""
+    with open_workspace(context, db) as workspace:
+        workspace.backup(file)
+    typer.echo(f"Backed up to {file}.")

@@ -6,7 +6,6 @@ import typer
 
 from langstate.cli.options import Db, ProjectName, open_workspace, progress_bar, say
 from langstate.errors import InvalidInput
-from langstate.locations import local_user
 
 
 def reduce(
@@ -43,7 +42,7 @@ def reduce(
             return typer.echo(chosen.preview(policy))
         if not (policy or chosen.settings.plan.active):
             say("The project's policy is explicit confirmation. Try --threshold or --agree.")
-        report = chosen.reduce(policy, by=local_user(), progress=progress)
+        report = chosen.reduce(policy, progress=progress)
     typer.echo(report)
     if report.accepted or report.withdrawn:
         say(f"To take this run back: --take-back {report.id}")

@@ -1,14 +1,15 @@
 """`langstate`, `langstate serve` and `langstate demo`."""
 
+import logging
 import os
 import runpy
+import shlex
 import signal
 import socket
 import sys
 import tempfile
 import threading
 import webbrowser
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +21,9 @@ from langstate.errors import InvalidInput
 
 HOST, PORT = "127.0.0.1", 8501
 
-Host = Annotated[str, typer.Option(help="A loopback address to listen on.")]
+Host = Annotated[
+    str, typer.Option(help="The address to listen on. Beyond loopback, it takes an account.")
+]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open the browser.")]
 
@@ -30,7 +33,7 @@ def start(
 ) -> None:
     """Check what language models extract. Without a command, serve and open the browser."""
     if context.invoked_subcommand is None:
-        serve(context, HOST, port, no_browser, db)
+        serve(context, HOST, port, no_browser, db=db)
 
 
 def serve(
@@ -38,11 +41,17 @@ def serve(
     host: Host = HOST,
     port: Port = PORT,
     no_browser: NoBrowser = False,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Log every request.")] = False,
     db: Db = None,
 ) -> None:
     """Serve the pages and the HTTP API."""
+    path = database(context, db)
+    if not locations.is_loopback(host):
+        _require_accounts(host, path)
+    if verbose:
+        logging.getLogger("langstate").setLevel(logging.DEBUG)
     with _listen(host, port) as listener:
-        _run(listener, database(context, db), no_browser)
+        _run(listener, path, no_browser)
 
 
 def demo(port: Port = PORT, no_browser: NoBrowser = False, db: Db = None) -> None:
@@ -58,23 +67,31 @@ def demo(port: Port = PORT, no_browser: NoBrowser = False, db: Db = None) -> Non
         _run(listener, workspace.path, no_browser)
 
 
+def _require_accounts(host: str, path: Path) -> None:
+    from langstate.workspace import Workspace
+
+    if path.exists():
+        with Workspace(path) as workspace:
+            if workspace.accounts.exist():
+                return say(
+                    "Passwords and records travel unencrypted, unless a TLS proxy is in front."
+                )
+    raise InvalidInput(
+        f"Serving on {host} without accounts would let other machines read and change everything. "
+        f"Add one first, with: langstate user add NAME --db {shlex.quote(str(path))}"
+    )
+
+
 def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        address = ip_address(HOST if host == "localhost" else host)
-    except ValueError:
-        address = None
-    if not (address and address.is_loopback):
-        raise InvalidInput(
-            f"Serving on {host} would let other machines read and change everything. "
-            "Use a loopback address such as 127.0.0.1."
-        )
-    family = socket.AF_INET if address.version == 4 else socket.AF_INET6
-    try:
-        listener = socket.create_server((str(address), port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        reason = os.strerror(error.errno or 0).lower()
+        reason = (
+            "no such address" if type(error) is socket.gaierror else os.strerror(error.errno or 0)
+        )
         raise InvalidInput(
-            f"Cannot use port {port}: {reason}. Choose another with --port."
+            f"Cannot use port {port} on {host}: {reason.lower()}. Choose another with --port."
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

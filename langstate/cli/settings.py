@@ -9,7 +9,6 @@ import typer
 
 from langstate.cli.options import Db, ProjectName, open_workspace, progress_bar, say
 from langstate.errors import InvalidInput
-from langstate.locations import local_user
 
 if TYPE_CHECKING:
     from langstate.schema.schema import Schema
@@ -66,7 +65,7 @@ def settings(
             if dry_run:
                 return None
             with progress_bar("Applying") as progress:
-                change.apply(local_user(), progress)
+                change.apply(progress)
         return typer.echo("\n".join(chosen.settings.describe()))
 
 

@@ -197,6 +197,28 @@ class Restore:
         return events.Restored()
 
 
+@dataclass(frozen=True)
+class Note:
+    note: str
+    field: str | None = None  # else it is on the session
+    type: Literal["note"] = "note"
+
+    def event(self, sheet: Sheet) -> events.Noted:
+        if not 0 < len(self.note.strip()) <= limits.NOTE:
+            raise InvalidInput(f"A note has 1 to {limits.NOTE:,} characters.")
+        if self.field is not None and self.field not in sheet.fields:
+            raise InvalidInput("The session has no such field.")
+        return events.Noted(values.exact(self.note), self.field)
+
+
+@dataclass(frozen=True)
+class Skip:
+    type: Literal["skip"] = "skip"
+
+    def event(self, sheet: Sheet) -> events.Skipped:
+        return events.Skipped()
+
+
 class Command(Protocol):
     def event(self, sheet: Sheet) -> events.Event: ...
 

@@ -114,6 +114,17 @@ class Restored(_Event, frozen=True):
     """The session is taken up again after being rejected."""
 
 
+class Noted(_Event, frozen=True):
+    """A note for colleagues, on a field or on the session."""
+
+    note: str
+    field: str | None = None
+
+
+class Skipped(_Event, frozen=True):
+    """Its author would rather leave the session to someone else."""
+
+
 class Undone(_Event, frozen=True):
     command: str
 
@@ -135,6 +146,8 @@ Event: TypeAlias = (
     | Waived
     | Rejected
     | Restored
+    | Noted
+    | Skipped
     | Undone
     | Redone
 )

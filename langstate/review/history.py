@@ -64,6 +64,10 @@ def account(sheet: Sheet, step: Step, key: str | None = None) -> str:
             return f"waived the rule {rule}: {note}"
         case events.Rejected(note):
             return f"rejected the session: {note}"
+        case events.Noted(note, place):
+            return f"noted{'' if place is None else f' on {path(place)}'}: {note}"
+        case events.Skipped():
+            return "skipped the session"
         case events.Restored():
             return "restored the session"
         case events.Undone(command) | events.Redone(command):
@@ -92,8 +96,8 @@ def subject(sheet: Sheet, step: Step) -> str | None:
     match step.event:
         case events.Decided(choices):
             return choices[0].field
-        case events.Reopened(field):
-            return field
+        case events.Reopened() | events.Noted():
+            return step.event.field
         case events.Moved(field, to):
             return to if step.stands() else field
         case events.RowAdded(row) | events.RowMoved(row) | events.RowRemoved(row):

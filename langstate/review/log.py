@@ -56,6 +56,7 @@ class Log:
         self.placings: list[tuple[Step, str, str | None]] = []  # a row, and the one that it follows
         self._moves: list[tuple[Step, events.Moved]] = []
         self._others: list[Step] = []  # rejections, restorations and waivers
+        self._remarks: list[Step] = []  # notes and skips
         for step in steps:
             self.apply(step)
 
@@ -90,6 +91,8 @@ class Log:
                 self._removals.setdefault(event.row, []).append(step)
             case events.Rejected() | events.Restored() | events.Waived():
                 self._others.append(step)
+            case events.Noted() | events.Skipped():
+                self._remarks.append(step)
             case events.Undone() | events.Redone():
                 self.commands[event.command].reversals.append(step)
         if self._moves and not isinstance(event, events.Decided):
@@ -125,8 +128,8 @@ class Log:
     @property
     def seen(self) -> bool:
         """Whether a person has taken a step in it."""
-        reversal = (events.Undone, events.Redone)
-        return any(s.actor and s.stands() and not isinstance(s.event, reversal) for s in self.steps)
+        idle = (events.Undone, events.Redone, events.Noted, events.Skipped)
+        return any(s.actor and s.stands() and not isinstance(s.event, idle) for s in self.steps)
 
     def changes(self, key: str, people: bool = False) -> list[Step]:
         """Every step that bore on the field's decision, with undos and redos, oldest first."""
@@ -179,6 +182,14 @@ class Log:
             if step.stands() and not isinstance(step.event, events.Waived):
                 return step.event if isinstance(step.event, events.Rejected) else None
         return None
+
+    def notes(self) -> list[tuple[Step, events.Noted]]:
+        standing = (step for step in self._remarks if step.stands())
+        return [(step, step.event) for step in standing if isinstance(step.event, events.Noted)]
+
+    def skippers(self) -> list[str]:
+        standing = (step for step in self._remarks if step.stands())
+        return sorted({step.actor for step in standing if isinstance(step.event, events.Skipped)})
 
     def waivers(self) -> dict[str, str]:
         """By check: who waived it, and why."""

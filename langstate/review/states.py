@@ -92,3 +92,9 @@ def log_of(
     )
     decided = Decided(tuple(given), "single", 1)
     return Log([Step(1, "belief", MACHINE, "", received), Step(2, "fact", "caller", "", decided)])
+
+
+def beliefs(sheet: Sheet) -> dict[str, Any]:
+    """The content of an `InterpretiveStateSchema`."""
+    named = (field for field in sheet.fields.values() if field.key in sheet.log.claims)
+    return {field.path: belief(field).model_dump() for field in named}

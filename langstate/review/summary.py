@@ -22,12 +22,14 @@ class Summary(NamedTuple):
     preview: str
     data: str
     flat: str
-    words: str  # the decided values, for searching
+    words: str  # the decided values and the notes, for searching
     seen: bool
     accepted: int
     doubt: float  # summed over the undecided fields
     waiting: str  # the patterns of the fields that wait, as a JSON list
     updated: str
+    notes: int
+    skipped: str  # by whom, as a JSON list
     settings: int  # the version that it was worked out with
 
 
@@ -39,6 +41,8 @@ def summarize(sheet: Sheet) -> Summary:
         waiting = [key for key, status in statuses.items() if status in ("open", "stale")]
     else:  # without laying the session out, which would slow an import down
         waiting = [key for key, numbers in log.claims.items() if numbers]
+    notes = [noted.note for _, noted in log.notes()]
+    words = [as_text(field.value) for field in decided if field.value is not None]
     return Summary(
         sheet.status,
         sum(not f.folded for f in sheet.fields.values()) if decided else len(waiting),
@@ -47,12 +51,14 @@ def summarize(sheet: Sheet) -> Summary:
         _preview(log),
         dumps(sheet.data),
         dumps(sheet.flat),
-        searchable("\n".join(as_text(f.value) for f in decided if f.value is not None)),
+        searchable("\n".join(words + notes)),
         log.seen,
         counts("accepted"),
         round(sum(doubt(log, key) for key in waiting), 3),
         _patterns(tuple(waiting)),
         log.updated,
+        len(notes),
+        dumps(log.skippers()),
         sheet.settings.version,
     )
 

@@ -5,12 +5,14 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from uuid import uuid4
 
 import sqlite_utils
 
-from langstate.errors import StorageError
+from langstate.errors import Forbidden, StorageError
+from langstate.people import Person, Role, local_user
 from langstate.review.settings import Settings
 from langstate.store.migrations import APPLICATION_ID, VERSION, migrations
 from langstate.store.tables import Tables
@@ -26,12 +28,24 @@ class Database:
         self._idle: list[sqlite_utils.Database] = []
         self._turn = threading.Lock()  # this process's writers queue here, and need not poll
         self._settings: dict[int, Settings] = {}
-        self._closed = False
+        self._closed = threading.Event()
+        self.person = local_user()
         try:
             self._prepare()
         except BaseException:
             self.close()
             raise
+
+    def acting_as(self, person: Person) -> "Database":
+        """The same database, within what that person's role allows."""
+        limited = copy(self)
+        limited.person = person
+        return limited
+
+    def require(self, least: Role) -> None:
+        """Roles are enforced here, and every write passes through it."""
+        if not self.person.may(least):
+            raise Forbidden(f"That takes the role of {least}, and yours is {self.person.role}.")
 
     @contextmanager
     def reading(self) -> Iterator[Tables]:
@@ -40,12 +54,19 @@ class Database:
             yield Tables(db, self._settings)
 
     @contextmanager
-    def writing(self) -> Iterator[Tables]:
+    def writing(self, least: Role = "admin") -> Iterator[Tables]:
         """A transaction that is on disk when the block ends, or leaves no trace."""
+        self.require(least)
         with self._turn, self._connection() as db:
             _when_free(db, "BEGIN IMMEDIATE")
             yield Tables(db, self._settings)
             db.commit()
+
+    def copy_to(self, path: Path) -> None:
+        """One consistent snapshot, while others go on writing."""
+        self.require("admin")
+        with self._connection() as db:
+            db.execute("VACUUM INTO ?", [str(path)])
 
     def erase_remnants(self) -> None:
         """Deleted rows are overwritten in the file, but linger in the write-ahead log."""
@@ -53,7 +74,7 @@ class Database:
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
-        self._closed = True
+        self._closed.set()
         while self._idle:
             self._idle.pop().close()
 
@@ -66,10 +87,10 @@ class Database:
             finally:
                 db.rollback()
                 self._idle.append(db)
-                if self._closed:
+                if self._closed.is_set():
                     self.close()
         except sqlite3.DatabaseError as error:
-            raise StorageError(f"{self.path}: {error}") from error
+            raise storage_error(self.path, error) from error
 
     def _take(self) -> sqlite_utils.Database:
         try:
@@ -106,6 +127,12 @@ class Database:
                 migrations.apply(db)
                 db.execute(f"PRAGMA user_version = {VERSION}")
                 db.commit()
+
+
+def storage_error(where: object, error: sqlite3.DatabaseError) -> StorageError:
+    full = getattr(error, "sqlite_errorname", "") in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
+    why = "the disk is full, or refuses to be written to. Make room on it" if full else error
+    return StorageError(f"{where}: {why}.")
 
 
 def _when_free(db: sqlite_utils.Database, statement: str) -> None:

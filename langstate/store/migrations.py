@@ -51,6 +51,33 @@ def create_log(db: Database) -> None:
             UNIQUE (session, source)
         ) STRICT;
 
+        CREATE TABLE people (
+            name TEXT PRIMARY KEY,
+            folded TEXT NOT NULL UNIQUE,  -- the name in no letter case
+            role TEXT NOT NULL,
+            password TEXT  -- its hash
+        ) STRICT;
+
+        -- API tokens, and those of sign-ins, which expire.
+        CREATE TABLE tokens (
+            hash TEXT PRIMARY KEY,
+            person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+            label TEXT NOT NULL,
+            created TEXT NOT NULL,
+            expires TEXT
+        ) STRICT;
+
+        -- The feed. One writer at a time means that cursors are committed in their order.
+        CREATE TABLE changes (
+            cursor INTEGER PRIMARY KEY AUTOINCREMENT,
+            project INTEGER NOT NULL,
+            session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+            kind TEXT NOT NULL,
+            time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f+00:00'))
+        ) STRICT;
+        CREATE INDEX changes_by_project ON changes (project);
+        CREATE INDEX changes_by_session ON changes (session);
+
         -- The rest is derived from the log, in the same transaction.
         CREATE TABLE summaries (
             session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
@@ -68,6 +95,8 @@ def create_log(db: Database) -> None:
             doubt REAL NOT NULL,
             waiting TEXT NOT NULL,
             updated TEXT NOT NULL,
+            notes INTEGER NOT NULL,
+            skipped TEXT NOT NULL,
             settings INTEGER NOT NULL
         ) STRICT;
         CREATE INDEX summaries_by_project ON summaries (project);
@@ -76,6 +105,17 @@ def create_log(db: Database) -> None:
         CREATE INDEX queue_by_doubt ON summaries (project, -doubt) WHERE status = 'open';
         CREATE INDEX queue_by_rest ON summaries (project, fields - decided + stale)
         WHERE status = 'open';
+
+        CREATE TRIGGER announce_new AFTER INSERT ON summaries WHEN new.status != 'open' BEGIN
+            INSERT INTO changes (project, session, kind) VALUES (new.project, new.session,
+                iif(new.status = 'complete', 'completed', 'rejected'));
+        END;
+        CREATE TRIGGER announce_change AFTER UPDATE ON summaries
+        WHEN old.status != new.status OR new.status = 'complete' AND old.data != new.data BEGIN
+            INSERT INTO changes (project, session, kind) VALUES (new.project, new.session,
+                CASE new.status WHEN old.status THEN 'changed' WHEN 'complete' THEN 'completed'
+                WHEN 'open' THEN 'reopened' ELSE 'rejected' END);
+        END;
 
         CREATE TABLE texts (
             session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,

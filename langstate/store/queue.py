@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 
 from langstate.review.summary import Order
 from langstate.state import values
@@ -13,11 +14,11 @@ _OPEN = "summaries.project = :project AND status = 'open'"
 
 class Queue(Sessions):
     def queue(
-        self, project: int, order: Order, after: int | None = None, field: str | None = None
+        self, project: int, order: Order, after: int | None, field: str | None, reviewer: str
     ) -> Iterator[str]:
         """The ids of the open sessions after that one, coming round to the start.
 
-        With `field`, only those in which a field of that pattern waits.
+        Those that the reviewer has skipped come last. With `field`, a field of that pattern waits.
         """
         rank = _RANKS.get(order)
         at = self._one(f"SELECT {rank or 0} FROM summaries WHERE session = ?", after)
@@ -28,13 +29,14 @@ class Queue(Sessions):
             stretches = [f"{same} > :after", f"{rank} > :at", f"{rank} < :at", f"{same} < :after"]
         else:
             stretches = ["session > :after", "session < :after"]
-        given = {"project": project, "at": at, "after": after, "field": values.dumps(field)}
-        for stretch in stretches:
+        given = {"project": project, "at": at, "after": after}
+        given |= {"field": values.dumps(field), "reviewer": values.dumps(reviewer)}
+        for skipped, stretch in product(("NOT", ""), stretches):
             by = "session" if not rank or " = " in stretch else f"{rank}, session"
             sql = f"""
                 SELECT id FROM summaries JOIN sessions ON number = session
-                WHERE {_OPEN} AND {stretch} {"" if field is None else "AND instr(waiting, :field)"}
-                ORDER BY {by}"""
+                WHERE {_OPEN} AND {stretch} AND {skipped} instr(skipped, :reviewer)
+                {"" if field is None else "AND instr(waiting, :field)"} ORDER BY {by}"""
             yield from (name for (name,) in self._run(sql, given))
 
     def waiting(self, project: int, sessions: int) -> Counter[str]:

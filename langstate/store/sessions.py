@@ -24,6 +24,7 @@ class Listed(NamedTuple):
     decided: int
     stale: int
     preview: str
+    notes: int
 
 
 class Stored(NamedTuple):
@@ -96,7 +97,7 @@ class Sessions(Audits):
             where += """ AND (instr(words, :search) OR instr(
                 (SELECT text FROM texts WHERE texts.session = summaries.session), :search))"""
         sql = f"""
-            SELECT id, status, fields, decided, stale, preview
+            SELECT id, status, fields, decided, stale, preview, notes
             FROM summaries JOIN sessions ON number = session WHERE session IN (
                 SELECT session FROM summaries {where} ORDER BY session LIMIT :limit OFFSET :offset
             ) ORDER BY session"""

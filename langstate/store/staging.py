@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from langstate.state import values
 from langstate.state.evidence import Record
+from langstate.store.database import storage_error
 
 _decode = values.decoder(Record).decode
 
@@ -32,14 +33,16 @@ class Staging:
 
     def add(self, where: str, record: Record, known: bool) -> None:
         """`known` tells that the project already has the session."""
-        (session,) = self._db.execute(
-            """INSERT INTO sessions VALUES (?, ?)
-            ON CONFLICT DO UPDATE SET records = records + 1 RETURNING rowid""",
-            [record.id, 1 + known],
-        ).fetchone()
-        self._db.execute(
-            "INSERT INTO records VALUES (?, ?, ?)", [session, where, values.encode(record)]
-        )
+        try:
+            (session,) = self._db.execute(
+                """INSERT INTO sessions VALUES (?, ?)
+                ON CONFLICT DO UPDATE SET records = records + 1 RETURNING rowid""",
+                [record.id, 1 + known],
+            ).fetchone()
+            row = [session, where, values.encode(record)]
+            self._db.execute("INSERT INTO records VALUES (?, ?, ?)", row)
+        except sqlite3.DatabaseError as error:
+            raise storage_error("The folder for temporary files", error) from error
 
     def drop(self, staged: Staged) -> None:
         self._db.execute("UPDATE records SET body = NULL WHERE rowid = ?", [staged.number])

@@ -3,10 +3,12 @@
 from typing import Any
 
 from langstate.review.summary import Summary
+from langstate.store.accounts import Accounts
 from langstate.store.activity import Activity
+from langstate.store.feed import Feed
 
 
-class Tables(Activity):
+class Tables(Activity, Accounts, Feed):
     """The database within one transaction."""
 
     def identity(self) -> str:

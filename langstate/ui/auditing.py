@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from langstate.locations import local_user
 from langstate.ui import frame, text
 from langstate.workspace import Project
 from langstate.workspace.auditing import AutoAcceptReport
@@ -42,12 +41,14 @@ def audit_progress(project: Project, report: AutoAcceptReport) -> None:
         st.markdown("Each question is one field beside its source, and mostly takes one key.")
     with st.container(horizontal=True):
         label = "Answer more questions" if report.answers else "Start the audit"
-        if st.button(label, type="secondary" if report.certificate else "primary"):
+        if frame.may("reviewer") and st.button(
+            label, type="secondary" if report.certificate else "primary"
+        ):
             _to_audit(project)
         stuck = report.planned and not (report.certificate or report.needed)
         hint = "Worth it if many fields have been decided in other ways since this one was drawn."
-        if stuck and st.button("Draw a new audit", help=hint):
-            project.audit_sample(0, again=True, by=local_user())
+        if stuck and frame.may("admin") and st.button("Draw a new audit", help=hint):
+            project.audit_sample(0, again=True)
             _to_audit(project)
 
 
@@ -67,10 +68,10 @@ def certificates(project: Project) -> None:
             text.notice("success", f"{about}: in force.")
     if due := project.spot_checks_due():
         text.notice("warning", f"Later imports have {text.counted(due, 'spot check')} to answer.")
-        if st.button("Answer the spot checks", type="primary"):
+        if frame.may("reviewer") and st.button("Answer the spot checks", type="primary"):
             _to_audit(project)
-    if st.button("Switch off, and reopen what was accepted"):
-        project.stop_auto_accept(by=local_user())
+    if frame.may("admin") and st.button("Switch off, and reopen what was accepted"):
+        project.stop_auto_accept()
         st.rerun()
 
 

@@ -2,33 +2,49 @@
 
 from functools import cache
 from pathlib import Path
+from typing import cast
+from urllib.parse import unquote
 
 import streamlit as st
 
 from langstate import locations
 from langstate.errors import LangStateError
+from langstate.people import Person, Role
 from langstate.ui import desk, text
 from langstate.workspace import Project, Workspace
 from langstate.workspace.demo import load_demo, open_for_serving
 
 _HERE = Path(__file__).parent
-_PAGES = (
-    "sessions",
-    "review",
-    "quality",
-    "auto",
-    "extract",
-    "replay",
-    "import",
-    "export",
-    "settings",
-)
+# Each page, with the least role that can do anything on it.
+_PAGES: dict[str, Role] = {
+    "sessions": "viewer",
+    "review": "viewer",
+    "quality": "viewer",
+    "auto": "viewer",
+    "extract": "reviewer",
+    "replay": "viewer",
+    "import": "reviewer",
+    "export": "viewer",
+    "settings": "admin",
+    "people": "viewer",
+}
 _TITLES = {"auto": "Auto-accept"}
 
 
 @cache
-def workspace() -> Workspace:
+def served() -> Workspace:
     return open_for_serving()
+
+
+def workspace() -> Workspace:
+    """As the person may use it whom the guard has let in."""
+    role, _, name = st.context.headers["x-langstate-person"].partition(" ")
+    return served().acting_as(Person(unquote(name), cast(Role, role)))
+
+
+def may(least: Role) -> bool:
+    """For leaving out controls that the workspace would refuse."""
+    return workspace().person.may(least)
 
 
 def page(name: str) -> Path:
@@ -44,17 +60,26 @@ def run() -> None:
             page(name),
             title=_TITLES.get(name, name.title()),
             url_path=name,
-            default=name == _PAGES[0],
+            default=name == "sessions",
+            visibility="visible" if may(least) else "hidden",
         )
-        for name in _PAGES
+        for name, least in _PAGES.items()
     ]
     chosen = st.navigation(pages, position="top")
     if chosen.url_path not in ("review", "extract"):
         desk.send_unsaved(workspace())
     try:
+        workspace().require(_PAGES[chosen.url_path or "sessions"])
         chosen.run()
     except LangStateError as error:
-        text.notice("error", str(error))
+        show_refusal(error)
+
+
+def show_refusal(error: Exception) -> bool:
+    """In place of a traceback, also where a button's callback or a dialog has failed."""
+    unexpected = "Something went wrong on this page. The server's log says where."
+    text.notice("error", str(error) if isinstance(error, LangStateError) else unexpected)
+    return True
 
 
 def current_project() -> Project:
@@ -90,6 +115,9 @@ def project_picker(width: int = 420) -> Project:
 
 def _welcome() -> None:
     st.header("Nothing to review yet")
+    if not may("admin"):
+        st.markdown("An admin has yet to create a project.")
+        st.stop()
     st.markdown("Import what your extractors found, paste some text, or look around first.")
     with st.container(horizontal=True):
         if st.button("Import a file", type="primary"):

@@ -35,6 +35,7 @@ def project_card(project: Project, number: int, current: bool) -> None:
 
 def session_row(project: Project, session: Listed, number: int) -> None:
     stale = f" · {session.stale} stale" if session.stale else ""
+    notes = f"✎ {text.counted(session.notes, 'note')} · " if session.notes else ""
     with st.container(key=f"row-{number}", horizontal=True, vertical_alignment="center"):
         text.html(
             '<div class="ls-row"><b dir="auto" title="{id}">{id}</b>'
@@ -43,7 +44,7 @@ def session_row(project: Project, session: Listed, number: int) -> None:
             id=session.id,
             status=session.status,
             decided=f"{session.decided:,} of {session.fields:,} decided{stale}",
-            preview=session.preview,
+            preview=notes + session.preview,
         )
         place = {"project": project.name, "session": session.id}
         st.page_link(frame.page("review"), label="Review", query_params=place)
@@ -74,10 +75,11 @@ def start_reviewing(project: Project) -> None:
             placeholder="All fields",
             width=320,
         )
-    if st.button("Start reviewing", type="primary", disabled=not project.progress().open):
+    if st.button(
+        "Start reviewing" if frame.may("reviewer") else "Look through",
+        type="primary",
+        disabled=not project.progress().open,
+    ):
         place = {"project": project.name} | ({} if order == "import" else {"order": order})
-        if field is None:
-            place["session"] = project.next_session(order=order) or ""
-        else:
-            place["field"] = field
+        place |= {"start": "1"} if field is None else {"field": field}
         st.switch_page(frame.page("review"), query_params=place)

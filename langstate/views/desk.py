@@ -19,6 +19,13 @@ class CheckView(Struct):
     fields: list[str]
 
 
+class NoteView(Struct):
+    by: str
+    time: str
+    text: str
+    field: str | None  # None is the session, or a field that has gone
+
+
 class DeskView(Struct):
     project: str
     id: str
@@ -35,6 +42,7 @@ class DeskView(Struct):
     columns: dict[str, ColumnView]
     checks: list[CheckView]
     violations: list[str]
+    notes: list[NoteView]
 
 
 def desk_view(project: str, session_id: str, sheet: Sheet, reviewer: str) -> DeskView:
@@ -60,6 +68,10 @@ def desk_view(project: str, session_id: str, sheet: Sheet, reviewer: str) -> Des
             for c in sheet.checks
         ],
         [f"{path}: {message}" if path else message for path, message in sheet.violations[:20]],
+        [
+            NoteView(step.actor, step.time, n.note, n.field if n.field in sheet.fields else None)
+            for step, n in sheet.log.notes()
+        ],
     )
 
 

@@ -62,11 +62,12 @@ class AutoAcceptReport:
 
 
 def next_questions(
-    db: Database, project: int, count: int, seed: int | None, again: bool, by: str
+    db: Database, project: int, count: int, seed: int | None, again: bool
 ) -> list[tuple[str, str]]:
     """Each one's session and path. Spot checks come first."""
     if count < 0:
         raise InvalidInput("The number of questions cannot be negative.")
+    db.require("admin" if again else "reviewer")
     random = Random(seed)
     spot_checks_due(db, project, random)
     with db.reading() as tables:
@@ -74,7 +75,7 @@ def next_questions(
         audit, certificate = current_audit(tables, project, settings), in_force(settings)
         grown = audit and not certificate and _outgrown(tables, project, audit)
     if again or grown or not audit:
-        draw_audit(db, project, count, random, by)
+        draw_audit(db, project, count, random)
     with db.reading() as tables:
         return list(islice(_open_questions(tables, project), count))
 
@@ -84,12 +85,12 @@ def auto_accept(
     project: int,
     max_error: float,
     dry_run: bool,
-    by: str,
     progress: OnProgress | None,
 ) -> AutoAcceptReport:
     if not 0 < max_error < 1:
         raise InvalidInput("The error limit is a share between 0 and 1, such as 0.05 for 5%.")
     check_spots(db, project)
+    db.require("viewer" if dry_run else "admin")
     report = AutoAcceptReport(max_error)
     with db.reading() as tables:
         settings = tables.settings(project)
@@ -102,10 +103,10 @@ def auto_accept(
         with db.writing() as tables:
             if tables.settings(project).version != settings.version:
                 raise Conflict("The project's settings have changed meanwhile. Try again.")
-            tables.configure(project, stored, by)
+            tables.configure(project, stored, db.person.name)
         report.run = catch_up(db, project, progress)
     elif report.certificate:  # its run may have been taken back
-        report.run = run_policy(db, project, None, by, progress)
+        report.run = run_policy(db, project, None, progress)
     return report
 
 

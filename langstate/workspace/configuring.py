@@ -112,9 +112,9 @@ class Change:
                 effect_of(tables, self._project, Settings(stored, sys.maxsize)) if stored else None
             )
 
-    def apply(self, by: str = "", progress: OnProgress | None = None) -> None:
+    def apply(self, progress: OnProgress | None = None) -> None:
         with self._db.writing() as tables:
-            self.store(tables, by)
+            self.store(tables)
         catch_up(self._db, self._project, progress)
 
     def settings(self, tables: Tables) -> Settings:
@@ -122,9 +122,9 @@ class Change:
         stored = self._proposed(tables)
         return Settings(stored) if stored else tables.settings(self._project)
 
-    def store(self, tables: Tables, by: str) -> None:
+    def store(self, tables: Tables) -> None:
         if stored := self._proposed(tables):
-            tables.configure(self._project, stored, by)
+            tables.configure(self._project, stored, self._db.person.name)
 
     def _proposed(self, tables: Tables) -> Configured | None:
         current = tables.settings(self._project).stored

@@ -125,13 +125,7 @@ class Export:
 
         if self.content == "graph":
             return {"graph": states.canonical(sheet).to_dict()}
-        return {
-            "state": {
-                f.path: states.belief(f).model_dump()
-                for f in sheet.fields.values()
-                if f.key in sheet.log.claims
-            }
-        }
+        return {"state": states.beliefs(sheet)}
 
 
 def write_whole(path: Path, parts: Iterable[bytes]) -> None:

@@ -74,6 +74,7 @@ class Import:
     """`changes` of the project's settings are made when the import is committed."""
 
     def __init__(self, db: Database, project: str, reader: Reader, changes: Changes) -> None:
+        db.require("reviewer")
         self._db, self.project, self.reader, self._changes = db, project, reader, changes
         with db.reading() as tables:
             number = tables.project(project) or 0
@@ -84,6 +85,7 @@ class Import:
         self._archive: Restoration | None = None
         self._staging = Staging()
         self._command, self._mutators = uuid4().hex, set[str]()
+        self._annotated = False
         self.report = ImportReport(ignored=reader.ignored)
 
     def __enter__(self) -> Self:
@@ -149,12 +151,17 @@ class Import:
         """Store what was checked. After a crash, the same import finishes the job."""
         if self.report.bad and not skip_bad:
             raise BadRecords(self.report.problems, self.report.bad)
+        with self._db.reading() as tables:
+            is_new = not tables.project(self.project)
+        # Annotations and archives hold decisions under other people's names.
+        plain = not (is_new or self._changes or self._archive or self._annotated)
+        self._db.require("reviewer" if plain else "admin")
         if self._archive:
             self._archive.commit(self._db, self.project, progress)
             return self.report
-        with self._db.writing() as tables:
+        with self._db.writing("reviewer") as tables:
             project = tables.add_project(self.project)
-            Change(self._db, project, self._changes).store(tables, MACHINE)
+            Change(self._db, project, self._changes).store(tables)
             if (plan := tables.settings(project).plan).active:
                 tables.add_run(project, self.report.run.id, MACHINE, plan)
         meet(self._db, project, self._mutators)
@@ -164,7 +171,7 @@ class Import:
             # The slow part holds no lock, which leaves reviewers room to save between batches.
             with self._db.reading() as tables:
                 changes = [self._addition(tables, project, group) for group in batch]
-            with self._db.writing() as tables:
+            with self._db.writing("reviewer") as tables:
                 version = tables.settings(project).version
                 for group, change in zip(batch, changes, strict=True):
                     head = tables.last_seq(tables.session(project, change.session_id))
@@ -191,6 +198,7 @@ class Import:
                     continue
                 self._staging.add(where, record, bool(tables.session(project, record.id)))
                 self._mutators.update(record.mutators)
+                self._annotated |= bool(record.annotations)
                 if len(report.sample) < _SAMPLE:
                     report.sample.append(replace(record, attachments=()))
             for group in self._staging.sessions(merging_only=True):

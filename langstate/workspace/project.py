@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, Unpack, get_args
@@ -28,6 +28,7 @@ from langstate.review.summary import Order
 from langstate.schema.drafting import draft
 from langstate.state.evidence import Record, Source
 from langstate.state.values import exact
+from langstate.store import feed
 from langstate.store.database import Database
 from langstate.store.projects import Run
 from langstate.store.sessions import Listed
@@ -76,9 +77,9 @@ class Project:
         """A change of settings, to `preview` and then `apply`. What is not named stays."""
         return Change(self._db, self._number, settings)
 
-    def configure(self, *, by: str = "", **settings: Unpack[Changes]) -> None:
+    def configure(self, **settings: Unpack[Changes]) -> None:
         """Change settings at once. Every decision is kept."""
-        self.change(**settings).apply(by)
+        self.change(**settings).apply()
 
     def versions(self) -> list[Version]:
         """The settings that it has had, oldest first."""
@@ -104,10 +105,10 @@ class Project:
             return draft(found, self.name)
 
     def reduce(
-        self, policy: AnyPolicy | None = None, *, by: str = "", progress: OnProgress | None = None
+        self, policy: AnyPolicy | None = None, *, progress: OnProgress | None = None
     ) -> RunReport:
         """Run the project's policy on every session; or, for this run, another."""
-        return run_policy(self._db, self._number, once(self.settings, policy), by, progress)
+        return run_policy(self._db, self._number, once(self.settings, policy), progress)
 
     def preview(self, policy: AnyPolicy | None = None) -> Effect:
         """What `reduce` would do."""
@@ -130,7 +131,7 @@ class Project:
         return run
 
     def audit_sample(
-        self, count: int, *, seed: int | None = None, again: bool = False, by: str = ""
+        self, count: int, *, seed: int | None = None, again: bool = False
     ) -> list[tuple[str, str]]:
         """The sessions and paths that a person should answer next, in this order.
 
@@ -138,28 +139,27 @@ class Project:
         """
         from langstate.workspace.auditing import next_questions  # numpy is slow to load
 
-        return next_questions(self._db, self._number, count, seed, again, by)
+        return next_questions(self._db, self._number, count, seed, again)
 
     def auto_accept(
         self,
         max_error: float = 0.05,
         *,
         dry_run: bool = False,
-        by: str = "",
         progress: OnProgress | None = None,
     ) -> "AutoAcceptReport":
         """Accept what the answered audits can vouch for, and withdraw what they cannot."""
         from langstate.workspace.auditing import auto_accept
 
-        return auto_accept(self._db, self._number, max_error, dry_run, by, progress)
+        return auto_accept(self._db, self._number, max_error, dry_run, progress)
 
     def spot_checks_due(self) -> int:
         """How many questions about later imports wait at the start of `audit_sample`."""
         return suspending.spot_checks_due(self._db, self._number, Random())
 
-    def stop_auto_accept(self, *, by: str = "") -> None:
+    def stop_auto_accept(self) -> None:
         """Withdraw all that certificates have accepted. The audit's answers are kept."""
-        suspending.switch_off(self._db, self._number, by)
+        suspending.switch_off(self._db, self._number)
 
     def tradeoff(self) -> Tradeoff:
         """An estimate of how much work each error limit would leave."""
@@ -213,35 +213,46 @@ class Project:
                 return found.content
         raise NotFound(f"The session has no document “{source}”.")
 
-    def next_session(self, after: str | None = None, *, order: Order = "import") -> str | None:
-        """The id of the next open session, coming round to the start."""
+    def queue(
+        self,
+        after: str | None = None,
+        *,
+        order: Order = "import",
+        field: str | None = None,
+        reviewer: str = "",
+    ) -> Iterator[str]:
+        """The ids of the open sessions, coming round to the start. `field` must wait in them."""
         with self._db.reading() as tables:
             number = tables.session(self._number, after) if after else None
-            return next(tables.queue(self._number, order, number), None)
+            yield from tables.queue(self._number, order, number, field, reviewer)
+
+    def next_session(self, after: str | None = None, *, order: Order = "import") -> str | None:
+        return next(self.queue(after, order=order), None)
+
+    def head(self, session_id: str) -> int:
+        """A number that grows with each of the session's events; 0 if there is no such session."""
+        with self._db.reading() as tables:
+            return tables.last_seq(tables.session(self._number, session_id))
+
+    def changes(self, after: int = 0, limit: int = 1000) -> list[feed.Change]:
+        """Sessions that were completed, reopened, rejected or changed, after that cursor."""
+        with self._db.reading() as tables:
+            return tables.changes(self._number, after, limit)
 
     def waiting_fields(self) -> dict[str, int]:
         """In how many open sessions, of the first 10,000, each field waits. Rows are written *."""
         with self._db.reading() as tables:
             return dict(tables.waiting(self._number, 10_000).most_common())
 
-    def across(
-        self, field: str, count: int, *, after: str | None = None, order: Order = "import"
-    ) -> dict[str, Sheet]:
-        """The next sessions in which that field waits, by id."""
-        with self._db.reading() as tables:
-            number = tables.session(self._number, after) if after else None
-            ids = list(islice(tables.queue(self._number, order, number, field), count))
-            return {name: Journal(tables, self._number, name).sheet for name in ids}
-
     def receive(self, record: Record) -> Sheet:
         """Add to a session, or begin it, in one transaction."""
         suspending.meet(self._db, self._number, record.mutators)
-        with self._db.writing() as tables:
+        with self._db.writing("reviewer") as tables:
             return self._journal(tables, record.id).receive(record, uuid4().hex)
 
     def add_message(self, session_id: str, text: str, role: str = "user") -> None:
         """One more source for a session, which is begun if it is new."""
-        with self._db.writing() as tables:
+        with self._db.writing("reviewer") as tables:
             journal = self._journal(tables, session_id)
             known = journal.sheet.log.sources
             name = next(f"m{n}" for n in count(len(known) + 1) if f"m{n}" not in known)
@@ -288,7 +299,7 @@ class Project:
         self, commands: Mapping[str, Command], actor: str, command_id: str
     ) -> dict[str, Sheet]:
         """Carry out a command in each session, as one step, unless that id already has been."""
-        with self._db.writing() as tables:
+        with self._db.writing("reviewer") as tables:
             sheets = {
                 name: Journal(tables, self._number, name).record(command.event, actor, command_id)
                 for name, command in commands.items()
@@ -342,7 +353,7 @@ class Project:
     def _reverse(
         self, choose: Callable[[Iterable[Step]], Undone | Redone], actor: str, command_id: str
     ) -> tuple[str, Sheet]:
-        with self._db.writing() as tables:
+        with self._db.writing("reviewer") as tables:
             for done in tables.sessions_of(self._number, command_id):
                 return done, Journal(tables, self._number, done).sheet
             event, sheets = choose(tables.steps_by(self._number, actor)), {}

@@ -98,7 +98,7 @@ def current_audit(tables: Tables, project: int, settings: Settings) -> Audit | N
     return last if last and last.id not in over else None
 
 
-def draw_audit(db: Database, project: int, planned: int, random: Random, by: str) -> None:
+def draw_audit(db: Database, project: int, planned: int, random: Random) -> None:
     with db.reading() as tables:
         settings, until = tables.settings(project), now()
         since = max((each.expires or "" for each in settings.certificates), default="")
@@ -108,7 +108,7 @@ def draw_audit(db: Database, project: int, planned: int, random: Random, by: str
         tests = drawing.pick(frame, max(drawing.MOST_TESTS, planned), fields_of, random)
         known = tables.audits(project)
     audit = Audit(_new_id(), since, until, settings.basis, len(frame), planned, len(lessons))
-    _store(db, project, audit, drawing.in_order(lessons, tests), known, by)
+    _store(db, project, audit, drawing.in_order(lessons, tests), known)
 
 
 def draw_spot_check(db: Database, project: int, certificate: Certificate, random: Random) -> None:
@@ -127,7 +127,7 @@ def draw_spot_check(db: Database, project: int, certificate: Certificate, random
         fields_of = _reader(tables, tables.settings(project), accepted)
         picks = drawing.pick(frame, 20 * count, fields_of, random)[:count]
     check = Audit(_new_id(), since, until, audit.basis, len(frame), count, checks=audit.id)
-    _store(db, project, check, drawing.in_order([], picks), known, MACHINE)
+    _store(db, project, check, drawing.in_order([], picks), known)
 
 
 def _reader(
@@ -141,11 +141,11 @@ def _reader(
 
 
 def _store(
-    db: Database, project: int, audit: Audit, parts: dict[int, Drawn], known: list[Audit], by: str
+    db: Database, project: int, audit: Audit, parts: dict[int, Drawn], known: list[Audit]
 ) -> None:
-    with db.writing() as tables:
+    with db.writing("viewer") as tables:
         if parts and tables.audits(project) == known:  # else someone has drawn meanwhile
-            tables.add_audit(project, audit, by)
+            tables.add_audit(project, audit, MACHINE if audit.checks else db.person.name)
             for session, part in parts.items():
                 if tables.last_seq(session):
                     tables.append(project, session, Step(0, audit.id, MACHINE, audit.until, part))

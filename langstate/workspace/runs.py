@@ -54,11 +54,11 @@ def once(settings: Settings, policy: AnyPolicy | Plan | None) -> Plan | None:
 
 
 def run_policy(
-    db: Database, project: int, once: Plan | None, by: str, progress: OnProgress | None
+    db: Database, project: int, once: Plan | None, progress: OnProgress | None
 ) -> RunReport:
     report = RunReport(new_run())
     with db.writing() as tables:
-        tables.add_run(project, report.id, by, once or tables.settings(project).plan)
+        tables.add_run(project, report.id, db.person.name, once or tables.settings(project).plan)
 
     def work(sheet: Sheet) -> Accepted | None:
         return report.add(Reduction(sheet, once, asked=True))
@@ -70,6 +70,7 @@ def run_policy(
 
 
 def take_back(db: Database, project: int, run_id: str, progress: OnProgress | None) -> None:
+    db.require("admin")
     with db.reading() as tables:
         if run_id not in (each.id for each in tables.runs(project)):
             raise NotFound(
@@ -89,7 +90,7 @@ def catch_up(db: Database, project: int, progress: OnProgress | None = None) -> 
     # The same id after a crash, so that it stays one run.
     run_id, active = f"run-{uuid5(NAMESPACE_OID, made).hex[:10]}", settings.plan.active
     if active:
-        with db.writing() as tables:
+        with db.writing("viewer") as tables:
             tables.add_run(project, run_id, "", settings.plan)
 
     def select(tables: Tables, after: int, limit: int) -> list[int]:
@@ -100,6 +101,6 @@ def catch_up(db: Database, project: int, progress: OnProgress | None = None) -> 
 
     report = RunReport(run_id)
     sweep(db, project, select, work, run_id, progress)
-    with db.writing() as tables:
+    with db.writing("viewer") as tables:
         tables.mark_summarized(project, settings.version)
     return report

@@ -132,6 +132,17 @@ class Session:
     def restore(self, *, reviewer: str) -> None:
         self._record(commands.Restore().event, reviewer)
 
+    def note(self, text: str, path: str | None = None, *, reviewer: str) -> None:
+        """Leave a note for colleagues, on a field or on the session."""
+        self._record(
+            lambda sheet: commands.Note(text, path and sheet.positions.key(path)).event(sheet),
+            reviewer,
+        )
+
+    def skip(self, *, reviewer: str) -> None:
+        """Put the session last in this reviewer's queue."""
+        self._record(commands.Skip().event, reviewer)
+
     def undo(self, *, reviewer: str) -> None:
         """Take back the reviewer's last step in this session."""
         self._record(lambda sheet: undo.undo(_steps_by(sheet, reviewer)), reviewer)
@@ -179,7 +190,7 @@ class Session:
         command_id = uuid4().hex
         self._own.add(command_id)
         try:
-            with self._db.writing() as tables:
+            with self._db.writing("reviewer") as tables:
                 journal = Journal(tables, self._project, self.id)
                 sheet = journal.record(event_for, reviewer, command_id)
         except Conflict:

@@ -80,17 +80,17 @@ def meet(db: Database, project: int, mutators: Iterable[str]) -> None:
         _suspend(db, project, certificate, f"“{min(new)}” is a new extractor", now())
 
 
-def switch_off(db: Database, project: int, by: str) -> None:
+def switch_off(db: Database, project: int) -> None:
     with db.writing() as tables:
         stored = tables.settings(project).stored
         idle = tuple(replace(each, threshold=None, weights={}) for each in stored.certificates)
         if idle != stored.certificates:
-            tables.configure(project, replace(stored, certificates=idle), by)
+            tables.configure(project, replace(stored, certificates=idle), db.person.name)
     catch_up(db, project)
 
 
 def _suspend(db: Database, project: int, certificate: Certificate, why: str, expires: str) -> None:
-    with db.writing() as tables:
+    with db.writing("viewer") as tables:
         stored = tables.settings(project).stored
         if certificate in stored.certificates:
             suspended = replace(certificate, suspended=why, expires=expires)

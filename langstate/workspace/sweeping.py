@@ -32,7 +32,10 @@ def sweep(
     command: str,
     progress: OnProgress | None,
 ) -> None:
-    """Add the event that `work` gives to each selected session, and renew its summary."""
+    """Add the event that `work` gives to each selected session, and renew its summary.
+
+    A reader may set it off, to finish what an admin began, so the caller checks the role.
+    """
 
     def result(steps: Iterator[Step], time: str) -> _Result:
         sheet = Sheet(Log(steps), settings)
@@ -53,7 +56,7 @@ def sweep(
             results = {n: result(tables.steps(n), time) for n in select(tables, after, _BATCH)}
         if not results:
             return
-        with db.writing() as tables:
+        with db.writing("viewer") as tables:
             outdated = tables.settings(project).version != settings.version
             settings = tables.settings(project)
             for session, (head, step, summary) in results.items():

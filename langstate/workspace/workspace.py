@@ -2,20 +2,25 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from copy import copy
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
+from uuid import uuid4
 
 from langstate import limits, locations
 from langstate.errors import InvalidInput, NotFound, StorageError
 from langstate.formats import inputs
 from langstate.formats.reading import Reader
+from langstate.people import Person, Role
 from langstate.state import values
 from langstate.store.database import Database
+from langstate.workspace.accounts import Accounts
 from langstate.workspace.checking import CheckReport, check
-from langstate.workspace.configuring import Changes, SchemaSource, as_schema
+from langstate.workspace.configuring import Change, Changes, SchemaSource, as_schema
 from langstate.workspace.importing import Import, ImportReport
 from langstate.workspace.project import Project
 from langstate.workspace.runs import catch_up
+from langstate.workspace.seats import Seats
 
 
 class ImportOptions(TypedDict, total=False):
@@ -33,9 +38,12 @@ class Workspace:
         self.path = Path(path or locations.database()).expanduser().absolute()
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
+            if path != ":memory:" and not self.path.exists():
+                self.path.touch(0o600)  # it will hold records, and the hashes of passwords
         except OSError as error:
             raise StorageError(f"{self.path}: {error.strerror}") from None
         self._db = Database(self.path, in_memory=path == ":memory:")
+        self.seats = Seats()
         with self._db.reading() as tables:
             self.identity, projects = tables.identity(), tables.projects()
         for number in projects.values():
@@ -50,6 +58,43 @@ class Workspace:
     def close(self) -> None:
         self._db.close()
 
+    def acting_as(self, person: Person) -> "Workspace":
+        """The same workspace, which refuses what that person's role does not allow."""
+        limited = copy(self)
+        limited._db = self._db.acting_as(person)
+        return limited
+
+    @property
+    def person(self) -> Person:
+        return self._db.person
+
+    def require(self, least: Role) -> None:
+        self._db.require(least)
+
+    @property
+    def accounts(self) -> Accounts:
+        return Accounts(self._db)
+
+    def cursor(self) -> int:
+        """Where the projects' feeds of changes stand now."""
+        with self._db.reading() as tables:
+            return tables.cursor()
+
+    def backup(self, path: str | os.PathLike[str]) -> None:
+        """Copy the database, also while it is in use. The file appears only once it is whole."""
+        target = Path(path).expanduser()
+        if target.exists():
+            raise InvalidInput(f"{target} exists. Choose a new name for the backup.")
+        draft = target.with_name(f".{uuid4().hex}.part")
+        try:
+            draft.touch(0o600)
+            self._db.copy_to(draft)
+            draft.replace(target)
+        except OSError as error:
+            raise InvalidInput(f"{target}: {error.strerror}") from None
+        finally:
+            draft.unlink(missing_ok=True)
+
     def projects(self) -> list[Project]:
         with self._db.reading() as tables:
             return [Project(self._db, number, name) for name, number in tables.projects().items()]
@@ -60,6 +105,14 @@ class Workspace:
             if number is None:
                 known = ", ".join(tables.projects()) or "none yet"
                 raise NotFound(f"There is no project “{name}”. The projects are: {known}.")
+        return Project(self._db, number, name)
+
+    def configure(self, name: str, **settings: Unpack[Changes]) -> Project:
+        """Change a project's settings. A new project is created only if they are sound."""
+        with self._db.writing() as tables:
+            number = tables.add_project(_checked(name))
+            Change(self._db, number, settings).store(tables)
+        catch_up(self._db, number)
         return Project(self._db, number, name)
 
     def check(self) -> CheckReport:

@@ -9,15 +9,9 @@ from starlette.responses import PlainTextResponse
 
 from langstate import locations
 from langstate.api.guard import Guard
-from tests.running import Server
+from tests.running import WEBSOCKET, Server
 
 ROUTES = ["/", "/review", "/api/v1/openapi.json", "/desk/desk.js", "/_stcore/health"]
-WEBSOCKET = {
-    "connection": "upgrade",
-    "upgrade": "websocket",
-    "sec-websocket-version": "13",
-    "sec-websocket-key": "AAAAAAAAAAAAAAAAAAAAAA==",
-}
 
 
 @pytest.mark.parametrize(
@@ -43,9 +37,11 @@ def test_the_products_own_pages_get_in(shared):
 
 
 @pytest.mark.parametrize(("client", "status"), [("192.0.2.1", 403), ("::ffff:127.0.0.1", 200)])
-def test_a_client_on_another_machine_is_refused(client, status):
+def test_a_client_on_another_machine_is_refused(workspace, client, status):
     async def ask():  # in memory: no socket is opened
-        transport = httpx.ASGITransport(Guard(PlainTextResponse("in")), client=(client, 1))
+        transport = httpx.ASGITransport(
+            Guard(PlainTextResponse("in"), workspace), client=(client, 1)
+        )
         async with httpx.AsyncClient(transport=transport) as http:
             return await http.get("http://localhost/")
 

@@ -77,17 +77,17 @@ def work(seeds=100):
 
 
 def bound(runs=200):
-    """It checks after every 200 answers, and a run fails if any check accepts too much."""
+    """It looks after 300, 700 and 1,000 answers, and a run fails if any look accepts too much."""
     kinds = ("scored", "overconfident", "unscored", "correlated", "useless")
     failures, shares = Counter(), {kind: [] for kind in kinds}
     for seed in range(runs):
         kind = kinds[seed % len(kinds)]
-        records, gold = simulated.sessions(kind, 800, seed)
+        records, gold = simulated.sessions(kind, 600, seed)
         with Workspace(":memory:") as workspace:
             workspace.import_records("p", records)
             project, failed = workspace.project("p"), False
-            for _ in range(ANSWERS // 200):
-                simulated.audit(project, gold, 200, seed)
+            for more in (300, 400, 300):
+                simulated.audit(project, gold, more, seed)
                 project.auto_accept(LIMIT)
                 accepted, wrong, left = simulated.outcome(project, gold)
                 failed |= wrong > LIMIT * accepted

@@ -87,7 +87,7 @@ def test_a_new_default_database_gets_the_demo(tmp_path):
     env = {**os.environ, "XDG_DATA_HOME": str(tmp_path), "HOME": str(tmp_path), "LANGSTATE_DB": ""}
     with Server(LANGSTATE, "--no-browser", "--port", env=env) as server:
         query = {"project": "Registrations (made-up demo)"}
-        assert server.http.get("/api/v1/desk/view", params=query).json()["view"]["id"] == "reg-001"
+        assert server.http.post("/api/v1/next", params=query).json()["session"] == "reg-001"
 
 
 def test_the_demo_leaves_nothing_behind(tmp_path):

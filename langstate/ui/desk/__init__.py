@@ -27,23 +27,24 @@ def routes() -> list[Mount]:
 
 def show(workspace: Workspace, project: Project) -> None:
     """The address names a session, a field or the audit; else it takes up where it was."""
-    asked = {name: st.query_params.get(name) for name in ("session", "field", "audit", "order")}
-    _mount("desk", _CSS, database=workspace.identity, project=project.name, **asked)
+    names = ("session", "field", "audit", "order", "start")
+    _mount("desk", workspace, project=project.name, **{n: st.query_params.get(n) for n in names})
 
 
 def embed(workspace: Workspace, project: Project, session: str) -> None:
     """Within a page, on one session only. It looks again whenever the session has grown."""
-    head = str(project.sheet(session).log.head)
     _mount(
-        "desk", _CSS, database=workspace.identity, project=project.name, session=session, head=head
+        "desk", workspace, project=project.name, session=session, head=str(project.head(session))
     )
 
 
 def send_unsaved(workspace: Workspace) -> None:
     """Draws nothing, but saves the decisions that a closed tab left behind."""
-    _mount("outbox", None, database=workspace.identity)
+    _mount("outbox", workspace)
 
 
-def _mount(module: str, css: str | None, **data: str | None) -> None:
+def _mount(module: str, workspace: Workspace, **data: str | None) -> None:
+    css, (person, role) = _CSS if module == "desk" else None, workspace.person
     component = st.components.v2.component(module, js=_LOADER, css=css, isolate_styles=False)
-    component(key=module, data={"module": module, **data})
+    about = {"module": module, "database": workspace.identity, "person": person, "role": role}
+    component(key=module, data=about | data)

@@ -1,6 +1,6 @@
 // Fields of many sessions in one list: one field across the queue, or an audit's questions.
 
-import { call, get } from "./http.js";
+import { call, TAB } from "./http.js";
 import { advance, keyIn, model, refresh } from "./model.js";
 import { settled } from "./outbox.js";
 
@@ -17,10 +17,10 @@ export async function openList(after) {
   await settled();
   const { project, order, across } = model;
   const { title, items, last } = await (across.audit
-    ? call("POST", "desk/audit", { project })
-    : get("desk/field", { project, field: across.field, order, after }));
+    ? call("POST", "desk/audit", { project, tab: TAB })
+    : call("POST", "desk/field", { project, tab: TAB, field: across.field, order, after }));
   const fields = items.map(fieldOf);
-  const unused = { rows: {}, columns: {}, checks: [], violations: [] };
+  const unused = { rows: {}, columns: {}, checks: [], violations: [], notes: [] };
   model.view = fields.length ? { id: title, status: "open", fields, last, ...unused } : null;
   model.focus = null;
   start = after;

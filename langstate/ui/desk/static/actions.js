@@ -13,6 +13,7 @@ import {
   openSession,
   place,
   refresh,
+  unpin,
   unsaved,
 } from "./model.js";
 import { dismiss, outbox, post, settled } from "./outbox.js";
@@ -204,8 +205,14 @@ export async function next() {
   if (model.across) return nextList();
   if (await goNext()) return;
   if (!model.embedded && model.fields.some((field) => field.waits))
-    model.message = "No other session is open.";
+    model.message =
+      model.left > 1 ? "Colleagues have the other open sessions." : "No other session is open.";
   else model.focus = null;
+}
+
+export function skip() {
+  send({ type: "skip" });
+  return next();
 }
 
 export async function previous() {
@@ -236,12 +243,16 @@ export async function overrule() {
   await showRefused();
   if (place().session !== entry.session) return;
   dismiss(entry.id);
+  unpin();
   await send({ ...entry.command, version: focused()?.version }, entry.guess);
 }
 
 export function acknowledge() {
-  if (refusal()) dismiss(refusal().id);
-  else model.wide = false;
+  if (!refusal()) model.wide = false;
+  else {
+    dismiss(refusal().id);
+    unpin();
+  }
 }
 
 /** The broken rule that the focused field takes part in, or else the first. */

@@ -33,11 +33,12 @@ const project = h("bdi");
 const tally = h("small", null, counts, project);
 const progress = h("div.progress", null, title, strip, tally);
 const saving = h("span.saving", { role: "status" });
+const company = h("span.company", { role: "status" });
 const actions = h("div.actions");
 const hints = h("div.hints");
 const notice = h("div.notice", { role: "status" });
 
-export const top = h("header.top", null, progress, saving, actions);
+export const top = h("header.top", null, progress, company, saving, actions);
 export const bottom = h("footer", null, notice, hints, button("help", "all keys", { key: "?" }));
 
 const mode = () => Object.keys(model.across ?? { session: true })[0];
@@ -106,6 +107,7 @@ function drawActions(status) {
           button("json", "JSON", { style, title: "The canonical JSON (C)" }),
           button("reject", status === "rejected" ? "Restore" : "Reject", { style, title: "!" }),
           button("undo", "Undo", { style, title: "Undo (U). With Shift, redo." }),
+          button("skip", "Skip", { style, title: "Leave it to others (Shift+N)" }),
           button("previous", "Back", { style, title: "The session before (P)" }),
           button("next", "Next", { style: done ? "primary" : style, title: "Next session (N)" }),
           button("rest", "Confirm the rest", { style: "primary", disabled: done, title: "A" }),
@@ -144,7 +146,12 @@ function unsound() {
 function news(status) {
   if (refusal()) return refused(refusal());
   if (outbox.trouble && outbox.pending.length) {
-    return ["failing", `${outbox.trouble} Your steps are kept in this browser, and sent again.`];
+    const kept = h(
+      "span",
+      null,
+      `${outbox.trouble} Your steps are kept in this browser, and sent again.`,
+    );
+    return ["failing", kept, outbox.signedOut && h("a", { href: location.href }, "Sign in")];
   }
   if (model.message && model.view) return ["plain", h("span", null, model.message)];
   if (model.across) {
@@ -173,6 +180,11 @@ export function drawBars() {
     model.view?.status === "complete" && unsaved().length ? "open" : model.view?.status;
   drawProgress();
   drawSaving();
+  redraw(
+    company,
+    model.company,
+    () => model.company.length > 0 && `Also here: ${model.company.join(", ")}`,
+  );
   drawActions(status);
   const [tone, ...content] = news(status);
   const words = content.map((part) => part?.textContent ?? part);

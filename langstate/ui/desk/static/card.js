@@ -48,7 +48,21 @@ function glance(field) {
   return [fitting.map(chip), more > 0 && h("small", null, `+${more}`)];
 }
 
+const notesOn = (key) => model.view.notes.filter((note) => note.field === key);
+
+export const notes = (key) =>
+  notesOn(key).map(({ by, time, text }) =>
+    h(
+      "p.note",
+      { title: new Date(time).toLocaleString() },
+      h("b", null, `✎ ${by} `),
+      h("bdi", null, text),
+    ),
+  );
+
 function remark(field, checks) {
+  const [note] = notesOn(field.key).slice(-1);
+  if (note) return h("small.noted", { title: note.text }, `✎ ${note.by}: ${note.text}`);
   if (field.doubt) return h("small.doubt", { title: field.doubt }, field.doubt);
   if (isBroken(checks)) return h("small.wrong", null, "≠ breaks a rule");
   if (field.waits && field.value) return h("small.wrong", null, "required");
@@ -83,6 +97,7 @@ export function cell(field, checks) {
     sign(field),
     best && value(best),
     flag && h("small.wrong", null, flag),
+    notesOn(field.key).length > 0 && h("small.noted", null, "✎"),
     field.disputed && h("small.doubt", null, rivals ? `+${rivals}` : "?"),
   );
 }
@@ -131,6 +146,7 @@ function choices(field, checks) {
       isBroken(checks) && action("waive", "Waive", "⇧W"),
       field.editor?.type === "list" && !across && action("addRow", "Add a row", "I"),
       field.alike && action("confirmRow", "Confirm all alike", "W"),
+      !across && action("note", "Note", "⇧C"),
       !across?.audit && action("history", "History", "H"),
       across && action("alone", "Open the session", "⇧O"),
     ),
@@ -179,6 +195,7 @@ export function card(field, checks) {
       field.doubt && h("p.doubt", null, `Check again: ${field.doubt}.`),
       field.policy && h("p.auto", null, `Accepted: ${field.by}.`, h("small", null, field.policy)),
       field.left_open && h("p.hint", null, `The policy left it open: ${field.left_open}.`),
+      notes(field.key),
       checks.map(rule),
       typed && h("p.typed", null, value(field.value), h("span.tick", null, "✓")),
       field.candidates.map((candidate, at) => option(field, candidate, at)),

@@ -12,8 +12,9 @@ import { begin, learn, model, openProject, place, refresh } from "./model.js";
 import { mount as mountOutbox, outbox } from "./outbox.js";
 import { drawPages, viewer } from "./pages.js";
 import { drawSource, isShort, markSource, revealMark, pane as source } from "./source.js";
+import { leave, tell } from "./team.js";
 
-const ADDRESS = ["project", "session", "field", "audit", "order"];
+const ADDRESS = ["project", "session", "field", "audit", "order", "start"];
 const LEGEND = {
   open: "○",
   confirmed: "■",
@@ -56,17 +57,24 @@ function asked() {
   return { project, ...(across ?? place()), ...(order && { order }) };
 }
 
+function countUnsaved() {
+  root.dataset.unsaved = outbox.pending.length;
+}
+
 function draw() {
   refresh();
   const { view } = model;
-  root.dataset.unsaved = outbox.pending.length;
+  countUnsaved();
   if (view) root.dataset.session = place().session;
   else delete root.dataset.session;
   panes.hidden = !view;
   blank.hidden = view !== null;
-  if (!root.isConnected || view === undefined) return;
+  root.classList.toggle("viewing", model.readOnly);
+  if (!root.isConnected) return leave();
+  if (view === undefined) return;
+  if (!view) tell();
   drawBars();
-  if (!view) return redraw(blank, [model.message, model.across], nothing);
+  if (!view) return redraw(blank, [model.message, model.across, model.left], nothing);
   const all = model.across ? view.fields.flatMap((field) => field.sources) : view.sources;
   panes.classList.toggle("across", Boolean(model.across));
   panes.classList.toggle("sourceless", !all.length);
@@ -100,21 +108,23 @@ function schedule() {
   afterPaint(() => {
     due = false;
     if (!model.view || !root.isConnected) return;
+    tell();
     markSource();
     revealMark();
     if (!model.across) drawGraph();
   });
 }
 
+function whyNothing() {
+  if (model.across?.audit) return "The audit has no more questions";
+  if (model.across) return "This field waits in no session that is free";
+  return model.left ? "Colleagues have all of the open sessions" : "Nothing is waiting for review";
+}
+
 function nothing() {
   const query = new URLSearchParams({ project: model.project });
   return [
-    h(
-      "h2",
-      null,
-      model.message ??
-        (model.across?.audit ? "The audit has no more questions" : "Nothing is waiting for review"),
-    ),
+    h("h2", null, model.message ?? whyNothing()),
     h(
       "p",
       null,
@@ -126,10 +136,12 @@ function nothing() {
 }
 
 model.onChange = outbox.onChange = draw;
+outbox.onPost = countUnsaved;
 outbox.onReply = ({ views, left }) => {
   if (model.message === NO_ANSWER) model.message = null;
   views.forEach(learn);
   model.left = left[model.project] ?? model.left;
+  if (root.isConnected) tell(true);
 };
 addEventListener("keydown", (event) => root.isConnected && onKey(event), true);
 root.addEventListener("desk-job", ({ detail }) => run(detail));
@@ -144,6 +156,9 @@ new MutationObserver(() => {
   if (modal && /connect/i.test(modal.textContent))
     modal.querySelector("[aria-label=Close]")?.click();
 }).observe(document.body, { childList: true });
+
+// Streamlit takes the desk off the page without a word, and its claims must go with it.
+setInterval(() => root.isConnected || leave(), 500);
 
 export function mount(data, parent) {
   const isRerun = root.parentNode === parent && data.database === given.database;
@@ -161,7 +176,7 @@ export function mount(data, parent) {
   if (stays) return;
   run(() => {
     begin(data);
-    if (!model.across) return openProject(data.project, data.session);
+    if (!model.across) return openProject(data);
     return openList().catch((error) =>
       Object.assign(model, { view: null, message: error.message }),
     );

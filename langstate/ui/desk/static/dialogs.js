@@ -91,6 +91,27 @@ function withNote(title, question, verb, command, ...context) {
   open(title, form(submit, context, labelled(question, note), h("button.primary", null, verb)));
 }
 
+export function note() {
+  const field = focused();
+  const text = h("textarea", { rows: 2, required: true, dir: "auto" });
+  const about = h(
+    "select",
+    null,
+    field && h("option", null, field.label),
+    h("option", null, "The whole session"),
+  );
+  const submit = async () => {
+    const on = field && !about.selectedIndex ? { field: keyOf(field) } : {};
+    await attempt({ type: "note", note: text.value.toWellFormed(), ...on });
+    dialog.close();
+  };
+  const save = h("button.primary", null, "Leave the note");
+  open(
+    "A note for colleagues",
+    form(submit, labelled("Note", text), labelled("About", about), save),
+  );
+}
+
 export async function waive() {
   await settled();
   const check = brokenCheck();
@@ -153,12 +174,15 @@ export async function canonical() {
   await settled();
   const { text } = await get("desk/canonical", place());
   const query = new URLSearchParams({ ...place(), format: "json", status: "all" });
-  const copy = ({ target }) =>
-    navigator.clipboard.writeText(text).then(() => fill(target, "Copied"));
+  const shown = h("pre", { tabindex: 0 }, text);
+  const copy = ({ target }) => {
+    getSelection().selectAllChildren(shown); // without TLS there is no clipboard, but Ctrl+C works
+    navigator.clipboard?.writeText(text).then(() => fill(target, "Copied"));
+  };
   open(
     "Canonical JSON",
     h("p.hint", null, text === "{}" ? "No field has a value yet." : "Decided values only."),
-    h("pre", { tabindex: 0 }, text),
+    shown,
     h(
       "div.inputs",
       null,

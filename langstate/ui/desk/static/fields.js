@@ -1,6 +1,6 @@
 // The list of fields, under their headings. The fields of a list's rows form a table.
 
-import { card, cell, line } from "./card.js";
+import { card, cell, line, notes } from "./card.js";
 import { button, counted, fill, h, redraw, reveal } from "./dom.js";
 import { placeEditor } from "./editor.js";
 import { isListed, model } from "./model.js";
@@ -84,12 +84,14 @@ function arrange() {
   pane.classList.toggle("many", slots.size > 40);
   fill(
     pane,
+    notes(null),
     sections,
     !model.fields.length && h("p.blank", null, "No extractor found anything in this session."),
     h(
       "div.choices.last",
       { hidden: Boolean(model.across) },
       button("add", "Add a field", { key: "+" }),
+      button("note", "Leave a note", { key: "⇧C" }),
       folded.length > 0 && button("missing", toggle, { key: "O" }),
     ),
   );
@@ -99,7 +101,7 @@ export function drawFields() {
   const { view, showMissing } = model;
   if (layout?.view !== view || layout.showMissing !== showMissing) {
     const order = view.fields.map((field) => [field.key, field.group, !field.row && field.folded]);
-    const wanted = JSON.stringify([showMissing, order, view.rows, view.columns]);
+    const wanted = JSON.stringify([showMissing, order, view.rows, view.columns, view.notes]);
     if (wanted !== layout?.wanted) arrange();
     layout = { view, showMissing, wanted, checks: new Map(view.checks.map((c) => [c.id, c])) };
   }
@@ -132,7 +134,14 @@ function drawField(slot, field, table, isVisible) {
   if (same) return;
   const checks = (field.checks ?? []).map((id) => layout.checks.get(id));
   const face = () => (table ? cell(field, checks) : !isFocus && line(field, checks));
-  if (!redraw(slot.firstChild, [{ ...field, sources: null }, checks, isFocus, table], face)) return;
+  if (
+    !redraw(
+      slot.firstChild,
+      [{ ...field, sources: null }, checks, isFocus, table, model.view.notes],
+      face,
+    )
+  )
+    return;
   fill(slot.lastChild.firstChild, isFocus && card(field, checks));
   Object.assign(slot.dataset, { field: field.path, status: field.status });
   if (field.session) slot.dataset.of = field.session;

@@ -2,6 +2,12 @@
 
 export const NO_ANSWER = "The server does not answer.";
 
+// crypto.randomUUID is missing where a page is served without TLS.
+export const randomId = () =>
+  Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36)).join("");
+
+export const TAB = randomId();
+
 export async function call(method, route, query = {}, body = undefined) {
   const pairs = Object.entries(query).flatMap(([name, value]) =>
     [value ?? []].flat().map((each) => [name, each]),

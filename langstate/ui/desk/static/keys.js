@@ -53,6 +53,8 @@ const ACTIONS = {
   undo: [["u", "Ctrl+z"], "Undo your last step", () => act.reverse("undo")],
   redo: [["Shift+u", "Ctrl+Shift+z"], "Redo", () => act.reverse("redo")],
   next: [["n"], "Next open session", act.next],
+  skip: [["Shift+n"], "Skip: leave this session to others", act.skip],
+  note: [["Shift+c"], "A note for colleagues", ask.note],
   previous: [["p"], "Back to the session before", act.previous],
   alone: [["Shift+o"], "By field, open the whole session", () => act.openAlone()],
   history: [["h"], "The field's history", ask.history],
@@ -76,7 +78,11 @@ const ACTIONS = {
 };
 const REPEATABLE = ["down", "up", "arrow"];
 const WITHOUT_SESSION = ["next", "previous", "help", "acknowledge", "undo"];
+const LOOKING =
+  `down up arrow disputed broken next previous alone history replay json filter missing
+  pageBack pageOn zoom flip wide fit fold acknowledge help`.split(/\s+/);
 const IN_SESSION = [
+  "skip",
   "add",
   "addRow",
   "removeRow",
@@ -139,6 +145,8 @@ function fail(error) {
 
 function perform(name, argument, time) {
   if (!model.view && !WITHOUT_SESSION.includes(name)) return;
+  if (model.readOnly && !LOOKING.includes(name))
+    return act.say("A viewer can look, but not decide.");
   if (model.across && IN_SESSION.includes(name))
     return act.say("For that, open the whole session with Shift+O.");
   if (name === "rest") {

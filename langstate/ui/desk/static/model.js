@@ -1,7 +1,7 @@
 // What is on screen: the server's view of a session, with unsaved decisions painted over it.
 
 import { afterPaint } from "./dom.js";
-import { get } from "./http.js";
+import { call, get, TAB } from "./http.js";
 import { outbox, settled } from "./outbox.js";
 
 export const model = {
@@ -16,6 +16,8 @@ export const model = {
   wide: false,
   embedded: false, // within another page, and so kept to one session
   across: null, // { field } or { audit }, while the fields on screen are of many sessions
+  readOnly: false,
+  company: [], // who else has the session open
   order: undefined, // of the queue
   unsettled: null, // when new evidence last changed the candidates on screen
   onChange() {},
@@ -25,6 +27,7 @@ const KEPT = 30;
 const views = new Map(); // recent sessions of this project, by id
 let trail = []; // the sessions visited before this one
 let ahead = null; // the next session's view, or the promise of it
+let pinned = null; // the focused field, as it was before a colleague decided it
 
 export const focused = () => model.fields.find((field) => field.key === model.focus);
 export const sources = () => (model.across ? (focused()?.sources ?? []) : model.view.sources);
@@ -53,6 +56,8 @@ export function refresh() {
     for (const [key, patch, own = session] of guess ?? [])
       if (model.across || own === session) guesses.set(keyIn(own, key), { ...patch, version: id });
   }
+  if (pinned?.key !== model.focus) pinned = null;
+  else if (!guesses.has(pinned.key)) guesses.set(pinned.key, { version: pinned.version });
   model.fields = (model.view?.fields ?? []).map((field) =>
     guesses.has(field.key) ? { ...field, ...guesses.get(field.key) } : field,
   );
@@ -94,9 +99,48 @@ function learnAcross({ id, head, fields }) {
   refresh();
 }
 
-async function fetchView(query) {
+/** Takes in what others have done. A decision on the focused field then meets theirs as a conflict. */
+export async function catchUp(head) {
+  if (model.across || !model.view || head <= model.view.head) return;
+  await settled();
+  const [before, { id }] = [focused(), model.view];
+  await fetchView({ session: id }).catch(() => {});
+  const now = model.view?.id === id && focused();
+  if (
+    now &&
+    now.key === before?.key &&
+    now.version !== before.version &&
+    !outbox.own.has(now.version)
+  )
+    pinned ??= { key: now.key, version: before.version };
+}
+
+export function unpin() {
+  pinned = null;
+  refresh();
+}
+
+/** What this desk shows, and all that nobody else should be given. */
+export function claims() {
+  const shown = model.across ? null : (model.view?.id ?? null);
+  const sessions = [shown, ahead?.id, ...outbox.pending.map((entry) => entry.session)];
+  const waiting = model.fields.filter((field) => field.waits);
+  const held = model.across
+    ? waiting.map((field) => [field.session, model.across.field ?? field.path])
+    : [...new Set(sessions.filter(Boolean))].map((session) => [session, ""]);
+  return { shown, ahead: ahead?.id, claims: held };
+}
+
+export function dropAhead() {
+  ahead = null;
+}
+
+/** That session or, without one, the next that nobody else holds. */
+async function fetchView({ session, ...next }) {
   const { project, order } = model;
-  const { view, left } = await get("desk/view", { project, order, ...query });
+  const { view, left } = await (session
+    ? get("desk/view", { project, session })
+    : call("POST", "desk/next", { project, order, tab: TAB, ...next }));
   if (project === model.project) model.left = left;
   if (view) learn(view);
   return view;
@@ -104,18 +148,21 @@ async function fetchView(query) {
 
 function show(view) {
   model.view = view && (views.get(view.id) ?? view);
-  model.focus = model.message = model.unsettled = ahead = null;
+  model.focus = model.message = model.unsettled = ahead = pinned = null;
+  model.company = [];
   refresh();
   if (!view) return;
   if (view.status !== "rejected") advance();
   sessionStorage.setItem(`langstate:${model.project}`, view.id);
   // Once this one is painted: check that it is current, and fetch the next.
-  afterPaint(() => !model.across && model.view?.id === view.id && lookAhead(view.id));
+  afterPaint(
+    () => !model.across && !model.embedded && model.view?.id === view.id && lookAhead(view.id),
+  );
 }
 
 function lookAhead(id) {
   const fetching = settled()
-    .then(() => fetchView({ after: id }))
+    .then(() => fetchView({ after: id, ahead: true }))
     .catch(() => null);
   ahead = fetching;
   fetching.then((view) => {
@@ -125,16 +172,19 @@ function lookAhead(id) {
 }
 
 /** Forgets what was on screen. */
-export function begin({ project, field, audit, order }) {
+export function begin({ project, field, audit, order, role }) {
   if (project !== model.project) trail = [];
   const across = audit ? { audit } : typeof field === "string" ? { field } : null;
   Object.assign(model, { project, order, across, view: undefined, message: null });
+  model.readOnly = role === "viewer";
+  ahead = null;
   views.clear();
 }
 
-export async function openProject(project, session) {
+export async function openProject({ project, session, start }) {
   const last = sessionStorage.getItem(`langstate:${project}`);
-  const resumed = !session && last && (await fetchView({ session: last }).catch(() => null));
+  const resumed =
+    !session && !start && last && (await fetchView({ session: last }).catch(() => null));
   try {
     show(resumed || (await fetchView({ session })));
   } catch (error) {

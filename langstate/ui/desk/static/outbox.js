@@ -2,7 +2,7 @@
 // A refused one stays, with its error, until the reviewer has seen it.
 
 import { afterPaint } from "./dom.js";
-import { call } from "./http.js";
+import { call, randomId } from "./http.js";
 
 const RETRY_MS = 500;
 const BATCH = 50;
@@ -10,17 +10,21 @@ const BATCH = 50;
 export const outbox = {
   pending: [],
   refused: [],
+  own: new Set(), // the ids of this page's commands
+  signedOut: false,
   trouble: null, // why saving fails, while it does
+  onPost() {},
   onReply() {},
   onChange() {},
 };
 
 let database = null;
+let person = null;
 let sending = false;
 let order = 0;
 const waiting = new Map();
 
-const slot = (id) => `langstate:${database}:${id}`;
+const slot = (id) => `langstate:${database}:${encodeURIComponent(person)}:${id}`;
 
 function keep(entry) {
   try {
@@ -30,10 +34,16 @@ function keep(entry) {
   }
 }
 
-/** Takes up what earlier pages left unsent for this database. */
+// When a sign-in ends, Streamlit would only say that the server is away. A reload asks for another.
+new PerformanceObserver((list) => {
+  const ended = (entry) => entry.responseStatus === 401 && entry.name.endsWith("/_stcore/health");
+  if (list.getEntries().some(ended)) location.reload();
+}).observe({ type: "resource" });
+
+/** Takes up what earlier pages left unsent for this database and person. */
 export function mount(data) {
-  if (database === data.database) return;
-  database = data.database;
+  if (database === data.database && person === data.person) return;
+  ({ database, person } = data);
   const stored = Object.keys(localStorage)
     .filter((key) => key.startsWith(slot("")))
     .map((key) => JSON.parse(localStorage.getItem(key)))
@@ -46,9 +56,11 @@ export function mount(data) {
 /** Queues a command. Resolves to its outcome, or to null once the server is found to be away. */
 export function post(entry) {
   order = Math.max(order + 1, Date.now());
-  const queued = { ...entry, id: crypto.randomUUID(), order };
+  const queued = { ...entry, id: randomId(), order };
   outbox.pending.push(queued);
+  outbox.own.add(queued.id);
   keep(queued);
+  outbox.onPost();
   afterPaint(flush);
   return outbox.trouble ? Promise.resolve(null) : outcomeOf(queued);
 }
@@ -97,11 +109,12 @@ async function send(batch) {
     command,
   }));
   try {
-    const reply = await call("POST", "commands", {}, { database, commands });
+    const reply = await call("POST", "commands", {}, { database, person, commands });
     outbox.trouble = null;
     return reply;
   } catch (error) {
-    outbox.trouble = error.message;
+    outbox.signedOut = error.status === 401;
+    outbox.trouble = outbox.signedOut ? "You are signed out." : error.message;
     return null;
   }
 }

@@ -99,7 +99,7 @@ pane.onmousedown = ({ detail }) => {
 
 function onRelease({ target }) {
   const text = selection();
-  if (text) {
+  if (text && !model.readOnly) {
     // The first half of a double click may have moved the focus to a mark's field.
     focusOn(focusBeforeClick);
     run(() => openEditor(text));

@@ -1,0 +1,33 @@
+"""Slow down the guessing of passwords."""
+
+import time
+from collections import OrderedDict
+
+_LONGEST_WAIT = 300  # seconds; no longer, as a stranger can make anyone wait
+_FORGOTTEN = 3600  # seconds
+_KEPT = 50_000
+
+
+class Throttle:
+    """After `free` failures under one key, each further try waits twice as long."""
+
+    def __init__(self, free: int) -> None:
+        self._free = free
+        self._failures: OrderedDict[str, tuple[int, float]] = OrderedDict()
+
+    def wait(self, key: str) -> float:
+        count, last = self._failures.get(key, (0, 0))
+        pause = min(2 ** min(count - self._free, 20), _LONGEST_WAIT) if count >= self._free else 0
+        return max(last + pause - time.monotonic(), 0)
+
+    def count(self, key: str) -> None:
+        """Before the password is checked, so that tries at the same time count too."""
+        count, last = self._failures.pop(key, (0, 0))
+        now = time.monotonic()
+        self._failures[key] = (1 + count * (now - last < _FORGOTTEN), now)
+        if len(self._failures) > _KEPT:
+            self._failures.popitem(last=False)
+
+    def forgive(self, key: str, tries: int) -> None:
+        count, last = self._failures.get(key, (0, 0))
+        self._failures[key] = (max(count - tries, 0), last)

@@ -1,0 +1,134 @@
+"""People, their passwords and their tokens. Only hashes of the secrets are stored."""
+
+import hashlib
+import secrets
+from datetime import UTC, datetime, timedelta
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+
+from langstate.errors import InvalidInput, NotFound
+from langstate.people import ROLES, Person, Role
+from langstate.state import values
+from langstate.store.accounts import Token
+from langstate.store.database import Database
+from langstate.store.tables import Tables
+
+SIGN_IN = timedelta(days=14)
+
+_LONGEST_NAME, _SHORTEST_PASSWORD = 100, 8
+_hasher = PasswordHasher()
+
+
+class Accounts:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def exist(self) -> bool:
+        with self._db.reading() as tables:
+            return tables.has_people()
+
+    def people(self) -> list[Person]:
+        self._db.require("admin")
+        with self._db.reading() as tables:
+            return tables.people()
+
+    def tokens(self) -> list[Token]:
+        self._db.require("admin")
+        with self._db.reading() as tables:
+            return tables.api_tokens()
+
+    def add(self, name: str, role: Role | None = None, password: str | None = None) -> Person:
+        """By default the first is an admin. Without a password, only tokens work."""
+        name, hashed = values.exact(name).strip(), _hashed(password)
+        if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()) or name.lower() == "you":
+            raise InvalidInput(f"A name has 1 to {_LONGEST_NAME} characters, and is not “you”.")
+        with self._db.writing() as tables:
+            if known := tables.account(name):
+                raise InvalidInput(f"“{known[0].name}” has an account already.")
+            default: Role = "reviewer" if tables.has_people() else "admin"
+            tables.put_person(person := Person(name, _checked(role or default)), hashed)
+        return person
+
+    def change(self, name: str, role: Role | None = None, password: str | None = None) -> None:
+        """A new password signs the person out everywhere."""
+        hashed = _hashed(password)
+        with self._db.writing(
+            "admin" if role or name != self._db.person.name else "viewer"
+        ) as tables:
+            person, old = _find(tables, name)
+            tables.put_person(Person(person.name, _checked(role or person.role)), hashed or old)
+            if hashed:
+                tables.sign_out_everywhere(person.name)
+
+    def remove(self, name: str) -> None:
+        """Their sign-ins and tokens end at once. Their decisions stay."""
+        with self._db.writing() as tables:
+            tables.remove_person(_find(tables, name)[0].name)
+
+    def add_token(self, name: str, label: str = "") -> str:
+        """An API token that acts as that person. It cannot be shown again."""
+        token = f"ls_{secrets.token_urlsafe()}"
+        with self._db.writing() as tables:
+            person, _ = _find(tables, name)
+            tables.add_token(_digest(token), person.name, values.exact(label), None)
+        return token
+
+    def revoke(self, token_id: str) -> None:
+        with self._db.writing() as tables:
+            if not tables.remove_token(token_id):
+                raise NotFound(f"There is no token with the id “{token_id}”.")
+
+    def verify(self, name: str, password: str) -> Person | None:
+        """It takes as long for a name that has no account."""
+        with self._db.reading() as tables:
+            person, hashed = tables.account(name.strip()) or (None, None)
+        try:
+            _hasher.verify(hashed or _decoy(), password)
+        except VerificationError:
+            return None
+        return person
+
+    def sign_in(self, person: Person) -> str:
+        """A token for a cookie."""
+        token, expires = secrets.token_urlsafe(), (datetime.now(UTC) + SIGN_IN).isoformat()
+        with self._db.writing() as tables:
+            tables.add_token(_digest(token), _find(tables, person.name)[0].name, "", expires)
+        return token
+
+    def sign_out(self, token: str) -> None:
+        with self._db.writing() as tables:
+            tables.remove_token(_digest(token))
+
+    def bearer(self, token: str) -> Person | None:
+        with self._db.reading() as tables:
+            return tables.bearer(_digest(token))
+
+
+def _find(tables: Tables, name: str) -> tuple[Person, str | None]:
+    if not (found := tables.account(name.strip())):
+        raise NotFound(f"“{name}” has no account.")
+    return found
+
+
+def _checked(role: Role) -> Role:
+    if role not in ROLES:
+        raise InvalidInput(f"The role is one of {', '.join(ROLES)}.")
+    return role
+
+
+def _hashed(password: str | None) -> str | None:
+    if password is not None and len(values.exact(password)) < _SHORTEST_PASSWORD:
+        raise InvalidInput(f"A password has at least {_SHORTEST_PASSWORD} characters.")
+    return password and _hasher.hash(password)
+
+
+def _digest(token: str) -> str:
+    """Tokens are random and long, so a quick hash is enough."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+@cache
+def _decoy() -> str:
+    return _hasher.hash(secrets.token_urlsafe())
