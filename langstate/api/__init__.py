@@ -25,7 +25,12 @@ class Refusal(BaseModel):
 
 def create_api(workspace: Workspace) -> FastAPI:
     # FastAPI's own documentation pages load scripts from another host.
-    api = FastAPI(docs_url=None, redoc_url=None, responses={"4XX": {"model": Refusal}})
+    api = FastAPI(
+        docs_url=None,
+        redoc_url=None,
+        responses={"4XX": {"model": Refusal}},
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
     api.state.workspace = workspace
     for module in (projects, sessions, feed, queue, commands, exports, desk, documents):
         api.include_router(module.router)

@@ -1,5 +1,6 @@
 """`langstate`, `langstate serve` and `langstate demo`."""
 
+import gc
 import logging
 import os
 import runpy
@@ -116,4 +117,6 @@ def _run(listener: socket.socket, path: Path, no_browser: bool) -> None:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=3,
     )
+    gc.freeze()  # or each full collection walks through the libraries, while saves wait
+    sys.setswitchinterval(0.001)  # a save needs the interpreter back after each of its queries
     uvicorn.Server(config).run([listener])

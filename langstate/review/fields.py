@@ -23,7 +23,7 @@ class Field:
         self.path = sheet.positions.path(key)
         self.shape = schema.at(self.path) if schema else None
         self.required = key in sheet.layout.required
-        self._numbers = log.claims.get(key, ())
+        self.numbers = log.claims.get(key, ())  # of its evidence
         self._candidates: list[Candidate] | None = None
         self.decision = log.decision(key) if key in log.rulings else None
         self.value: Value = self.decision.choice.value if self.decision else None
@@ -37,7 +37,7 @@ class Field:
     def status(self) -> FieldStatus:
         if self.decision:
             return "stale" if self.doubt else "accepted" if self.decision.by_policy else "confirmed"
-        return "open" if self._numbers else "missing"
+        return "open" if self.numbers else "missing"
 
     @property
     def outside(self) -> bool:
@@ -64,7 +64,7 @@ class Field:
     @property
     def folded(self) -> bool:
         """Optional, and nobody has said anything about it."""
-        return not (self.decision or self._numbers or self.required)
+        return not (self.decision or self.numbers or self.required)
 
     @property
     def candidates(self) -> list[Candidate]:
@@ -75,7 +75,7 @@ class Field:
     @property
     def evidence(self) -> dict[int, Evidence]:
         """By its number in the session."""
-        return {number: self._log.evidence[number] for number in self._numbers}
+        return {number: self._log.evidence[number] for number in self.numbers}
 
     @property
     def inference(self) -> Evidence | Blank | None:

@@ -1,8 +1,7 @@
 """One field, as the desk shows it."""
 
-from collections.abc import Iterator
-
 from msgspec import Struct
+from msgspec.structs import replace
 
 from langstate.reduction.policy import Pending, Resolved
 from langstate.review.fields import Field, FieldStatus
@@ -10,31 +9,12 @@ from langstate.review.history import provenance
 from langstate.review.reducing import explain
 from langstate.review.sheet import Sheet
 from langstate.state import paths, values
-from langstate.state.candidates import Candidate
-from langstate.state.locating import Locator, Span
+from langstate.state.locating import Span
 from langstate.views.editors import EditorView, editor_view
-from langstate.views.labels import labels, shown
+from langstate.views.labels import labels
 from langstate.views.marks import Owner
+from langstate.views.offers import CandidateView, ValueView, offers, value_parts
 from langstate.views.tables import column_of, row_of
-
-
-class ValueView(Struct, omit_defaults=True):
-    json: str  # its identity in commands
-    shown: str
-    text: str  # for the editor
-    kind: values.Kind
-    problem: str | None = None  # why it cannot be confirmed
-
-
-class CandidateView(ValueView, omit_defaults=True):
-    confidence: float | None = None
-    score: str = ""
-    mutators: str = ""
-    agreement: str = ""
-    quote: str | None = None
-    original: str | None = None  # the extractor's text, where it was read as another type
-    warning: str | None = None
-    fixes: bool = False  # it would satisfy a broken rule
 
 
 class FieldView(Struct, omit_defaults=True):
@@ -72,21 +52,25 @@ class FieldViews:
 
     def __init__(self, sheet: Sheet, reviewer: str) -> None:
         self._sheet, self._reviewer = sheet, reviewer
-        self._locator = Locator(sheet.log.sources)
+        self._offers = offers(sheet)
         self._messages = {source: n for n, source in enumerate(sheet.log.sources, 1)}
         self.marks: list[tuple[Span, Owner]] = []
         self._in_rows = {k: v for row in sheet.rows for k, v in sheet.rest_of_row(row).items()}
         self._verdicts = explain(sheet)
         self._checks: dict[str, list[str]] = {}
-        self._fixes = set()
+        self._fixes: dict[str, set[str]] = {}
         for check in sheet.checks:
-            self._fixes |= {(field.key, values.identity(value)) for field, value in check.fixes()}
+            for field, value in check.fixes():
+                self._fixes.setdefault(field.key, set()).add(values.dumps(value))
             for field in check.fields if check.state in ("broken", "waived") else ():
                 self._checks.setdefault(field.key, []).append(check.id)
 
     def view(self, field: Field) -> FieldView:
-        offered = [c.value for c in field.candidates]
-        mixed = len({values.kind_of(v) for v in (*offered, field.value) if v is not None}) > 1
+        offer = self._offers.of(field)
+        candidates = offer.candidates
+        self.marks += offer.marks
+        if fixes := self._fixes.get(field.key):
+            candidates = [replace(c, fixes=c.json in fixes) for c in candidates]
         verdict = self._sheet.rest.get(field.key)
         view = FieldView(
             field.key,
@@ -95,7 +79,7 @@ class FieldViews:
             field.status,
             field.waits,
             self._sheet.log.version(field.key),
-            [self._candidate(field, candidate, mixed) for candidate in field.candidates],
+            candidates,
             doubt=field.doubt,
             sure=isinstance(verdict, Resolved),
             held=verdict.reason if isinstance(verdict, Pending) else None,
@@ -113,7 +97,8 @@ class FieldViews:
         if isinstance(pending := self._verdicts.get(field.key), Pending) and not field.decision:
             view.left_open = pending.reason
         if field.decision:
-            view.value = ValueView(*_value(field.value, mixed), field.problem(field.value))
+            mixed = bool(offer.kinds - {values.kind_of(field.value)})
+            view.value = ValueView(*value_parts(field.value, mixed), field.problem(field.value))
             actor = field.decision.step.actor
             view.by = "you" if actor == self._reviewer else actor
             if field.decision.by_policy:
@@ -124,29 +109,11 @@ class FieldViews:
                 )
             if field.value is not None and not field.decision.choice.evidence:
                 owner = (field.key, view.value.json)
-                self.marks += ((span, owner) for span in self._locator.find(view.value.text))
+                self.marks += ((span, owner) for span in self._offers.locator.find(view.value.text))
         if claim := field.inference:
             message = self._messages.get(claim.message_id or "")
             whose = (claim.mutator_id, f"message {message}" if message else claim.message_id)
             view.inference = (claim.inference or "", " · ".join(filter(None, whose)))
-        return view
-
-    def _candidate(self, field: Field, candidate: Candidate, mixed: bool) -> CandidateView:
-        view = CandidateView(*_value(candidate.value, mixed), confidence=candidate.confidence)
-        claims = candidate.evidence.values()
-        spans = list({s: None for c in claims for s in self._locator.locate(c, field.readings)})
-        given = (c.value for c in claims if isinstance(c.value, str) and c.value != view.text)
-        view.original, view.problem = next(given, None), candidate.problem
-        view.fixes = (field.key, values.identity(candidate.value)) in self._fixes
-        self.marks += ((span, (field.key, view.json)) for span in spans)
-        if spans and values.gist(words := self._locator.words(spans[0])) != values.gist(view.text):
-            view.quote = None if words in (view.original or "") else words
-        ran = len(self._sheet.log.mutators)
-        view.agreement = f"{candidate.support} of {ran}" if ran > 1 else ""
-        against = [f"{claim.mutator_id} is against" for claim in claims if claim.against]
-        view.mutators = ", ".join(dict.fromkeys((*candidate.mutators, *against)))
-        view.score = "no score" if view.confidence is None else f"{view.confidence:.0%}"
-        view.warning = next(self._warnings(candidate, spans), None)
         return view
 
     def _is_disputed(self, field: Field) -> bool:
@@ -162,17 +129,3 @@ class FieldViews:
         names, row = labels(field.path, self._sheet.settings.schema), row_of(field)
         cut = len(paths.split(row or field.path)) - 1
         return " · ".join(names[:cut]), " · ".join(names[cut:])
-
-    def _warnings(self, candidate: Candidate, spans: list[Span]) -> Iterator[str]:
-        if candidate.ambiguous:
-            yield "one of several readings"
-        if candidate.negative:
-            yield "evidence against"
-        quotable = candidate.value != "" and values.kind_of(candidate.value) in ("text", "number")
-        if self._messages and not spans and candidate.value is not None and quotable:
-            yield "not found in source"
-
-
-def _value(value: values.Value, quoted: bool) -> tuple[str, str, str, values.Kind]:
-    text = "" if value is None else values.as_text(value)
-    return values.dumps(value), shown(value, quoted), text, values.kind_of(value)
