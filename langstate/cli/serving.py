@@ -118,5 +118,5 @@ def _run(listener: socket.socket, path: Path, no_browser: bool) -> None:
         timeout_graceful_shutdown=3,
     )
     gc.freeze()  # or each full collection walks through the libraries, while saves wait
-    sys.setswitchinterval(0.001)  # a save needs the interpreter back after each of its queries
+    sys.setswitchinterval(0.0002)  # a save needs the interpreter back after each of its queries
     uvicorn.Server(config).run([listener])

@@ -24,8 +24,8 @@ class Intake:
         self._as_matched: set[Hashable] = set()  # and by its field
         self._counted = 0
 
-    def receive(self, record: Record) -> Received | None:
-        """What is new in the record, if anything is."""
+    def receive(self, record: Record, checked: bool = False) -> Received | None:
+        """What is new in the record, if anything is. `checked`: it fits in an empty session."""
         log = self._log
         if log.steps:
             record = self._without_known(record)
@@ -38,7 +38,8 @@ class Intake:
             event = replace(event, evidence=tuple(new))
             if not any(astuple(replace(event, rows={}))):
                 return None
-        check_fits(log, event)
+        if log.steps or not checked:
+            check_fits(log, event)
         return event
 
     def _without_known(self, record: Record) -> Record:

@@ -127,6 +127,8 @@ class Sheet:
     @cached_property
     def data(self) -> Value:
         """Canonical state, nested. "No value" is left out, unless the schema demands a null."""
+        if not self.decided:
+            return {}
         keys = (f.key for f in self.decided if f.value is not None) if self.layout.demanded else ()
         filled = {place for key in keys for place in paths.lineage(key)}
         leaves = {}

@@ -65,7 +65,9 @@ def summarize(sheet: Sheet) -> Summary:
 
 def search_text(session_id: str, log: Log) -> str:
     """The id, the sources and the candidates, for searching."""
-    offered = {as_text(claim.value): None for claim in log.evidence if claim.value is not None}
+    offered = dict.fromkeys(
+        [v if type(v) is str else as_text(v) for c in log.evidence if (v := c.value) is not None]
+    )
     texts = (source.text for source in log.sources.values())
     return searchable("\n".join((session_id, *texts, *offered)))
 

@@ -9,13 +9,13 @@ from copy import copy
 from pathlib import Path
 from uuid import uuid4
 
-import sqlite_utils
-
 from langstate.errors import Forbidden, StorageError
 from langstate.people import Person, Role, local_user
 from langstate.review.settings import Settings
-from langstate.store.migrations import APPLICATION_ID, VERSION, migrations
 from langstate.store.tables import Tables
+
+APPLICATION_ID = 0x4C535452  # "LSTR", in the file's header
+VERSION = 1  # how many migrations there are; kept in the file's user_version
 
 _PATIENCE = 30  # seconds to wait for another writer
 
@@ -25,7 +25,7 @@ class Database:
         self.path = path
         # Connections share a database in memory by its name, and it goes with the last of them.
         self._address = f"file:/{uuid4().hex}?vfs=memdb" if in_memory else path.as_uri()
-        self._idle: list[sqlite_utils.Database] = []
+        self._idle: list[sqlite3.Connection] = []
         self._turn = threading.Lock()  # this process's writers queue here, and need not poll
         self._settings: dict[int, Settings] = {}
         self._closed = threading.Event()
@@ -50,7 +50,8 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Tables]:
         """One consistent snapshot, however long it is held."""
-        with self._connection() as db, db.atomic():
+        with self._connection() as db:
+            db.execute("BEGIN")
             yield Tables(db, self._settings)
 
     @contextmanager
@@ -79,7 +80,7 @@ class Database:
             self._idle.pop().close()
 
     @contextmanager
-    def _connection(self) -> Iterator[sqlite_utils.Database]:
+    def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
             db = self._take()
             try:
@@ -92,12 +93,12 @@ class Database:
         except sqlite3.DatabaseError as error:
             raise storage_error(self.path, error) from error
 
-    def _take(self) -> sqlite_utils.Database:
+    def _take(self) -> sqlite3.Connection:
         try:
             return self._idle.pop()
         except IndexError:
             connection = sqlite3.connect(
-                self._address, uri=True, timeout=5, check_same_thread=False
+                self._address, uri=True, timeout=5, isolation_level=None, check_same_thread=False
             )
         try:
             for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
@@ -105,7 +106,7 @@ class Database:
         except sqlite3.Error:
             connection.close()
             raise
-        return sqlite_utils.Database(connection, execute_plugins=False)
+        return connection
 
     def _prepare(self) -> None:
         with self._connection() as db:
@@ -123,8 +124,11 @@ class Database:
                 )
             _when_free(db, "PRAGMA journal_mode = WAL")
             if version < VERSION:
+                from langstate.store.migrations import migrate  # sqlite-utils loads pandas
+
                 _when_free(db, "BEGIN IMMEDIATE")  # also keeps two processes from migrating at once
-                migrations.apply(db)
+                migrate(db)
+                db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 db.execute(f"PRAGMA user_version = {VERSION}")
                 db.commit()
 
@@ -135,14 +139,14 @@ def storage_error(where: object, error: sqlite3.DatabaseError) -> StorageError:
     return StorageError(f"{where}: {why}.")
 
 
-def _when_free(db: sqlite_utils.Database, statement: str) -> None:
+def _when_free(db: sqlite3.Connection, statement: str) -> None:
     """Poll for the lock: SQLite's own wait backs off, and sleeps through the gaps of an import."""
     deadline = time.monotonic() + _PATIENCE
-    db.conn.execute("PRAGMA busy_timeout = 0")
+    db.execute("PRAGMA busy_timeout = 0")
     try:
         while True:
             try:
-                db.conn.execute(statement)
+                db.execute(statement)
                 return
             except sqlite3.OperationalError as error:
                 if (
@@ -152,4 +156,4 @@ def _when_free(db: sqlite_utils.Database, statement: str) -> None:
                     raise
                 time.sleep(0.001)
     finally:
-        db.conn.execute("PRAGMA busy_timeout = 5000")
+        db.execute("PRAGMA busy_timeout = 5000")

@@ -1,10 +1,11 @@
 """The queries on the log. Projects and sessions go by their numbers in all queries."""
 
+import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
-
-import sqlite_utils
 
 from langstate.review.events import Event, Step
 from langstate.state import values
@@ -14,12 +15,17 @@ _STEP = "SELECT seq, command, actor, time, body FROM events"
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
+    return _spelled(time.time_ns() // 1_000_000)
+
+
+@lru_cache(maxsize=1)  # an import asks many times in a millisecond
+def _spelled(milliseconds: int) -> str:
+    return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds")
 
 
 class Events:
-    def __init__(self, db: sqlite_utils.Database) -> None:
-        self._run = db.conn.execute
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._run = db.execute
 
     def insert(self, seq: int | None, project: int, session: int | None, *rest: str) -> int:
         """The rest is the command, actor, time and body. Without a number, it takes the next."""
@@ -32,19 +38,24 @@ class Events:
         step.seq = self.insert(None, project, session, *about)
         return step
 
+    def latest(self) -> int:
+        return self._one("SELECT seq FROM sqlite_sequence WHERE name = 'events'") or 0
+
     def reserve(self, count: int) -> int:
         """Keep that many sequence numbers free, and give the one before them."""
-        last = self._one("SELECT seq FROM sqlite_sequence WHERE name = 'events'") or 0
+        last = self.latest()
         self._run("DELETE FROM sqlite_sequence WHERE name = 'events'")
         self._run("INSERT INTO sqlite_sequence VALUES ('events', ?)", [last + count])
-        return int(last)
+        return last
 
     def steps(self, session: int) -> Iterator[Step]:
         return _steps(self._run(f"{_STEP} WHERE session = ? ORDER BY seq", [session]))
 
     def last_seq(self, session: int | None) -> int:
         """0 if there is no such session."""
-        return self._one("SELECT max(seq) FROM events WHERE session = ?", session) or 0
+        return (
+            session and self._one("SELECT max(seq) FROM events WHERE session = ?", session)
+        ) or 0
 
     def steps_by(self, project: int, actor: str) -> Iterator[Step]:
         """Newest first."""

@@ -1,20 +1,20 @@
-"""The database's tables. A released migration is never edited: add another."""
+"""The database's tables. Never edit a released migration: add one, and raise `VERSION`."""
 
+import sqlite3
 from uuid import uuid4
 
 from sqlite_utils import Database, Migrations
 
-APPLICATION_ID = 0x4C535452  # "LSTR", in the file's header
-
 migrations = Migrations("langstate")
-VERSION = 1  # how many migrations there are; kept in the file's user_version
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    migrations.apply(Database(connection, execute_plugins=False))
 
 
 @migrations()
 def create_log(db: Database) -> None:
-    db.executescript(f"""
-        PRAGMA application_id = {APPLICATION_ID};
-
+    db.executescript("""
         CREATE TABLE identity (id TEXT NOT NULL) STRICT;
 
         CREATE TABLE projects (

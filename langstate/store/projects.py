@@ -1,9 +1,8 @@
 """The queries on projects, and on their own logs: settings and runs of a policy."""
 
+import sqlite3
 from typing import NamedTuple
 from uuid import uuid4
-
-import sqlite_utils
 
 from langstate.reduction.plan import Plan
 from langstate.review.settings import Configured, Settings
@@ -27,7 +26,7 @@ class Run(NamedTuple):
 
 
 class Projects(Events):
-    def __init__(self, db: sqlite_utils.Database, settings: dict[int, Settings]) -> None:
+    def __init__(self, db: sqlite3.Connection, settings: dict[int, Settings]) -> None:
         super().__init__(db)
         self._settings = settings  # by project; kept between transactions, as a schema is large
 

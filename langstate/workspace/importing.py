@@ -28,9 +28,9 @@ from langstate.workspace.configuring import Change, Changes, as_names
 from langstate.workspace.effect import Effect
 from langstate.workspace.runs import RunReport, catch_up, new_run
 from langstate.workspace.suspending import meet
-from langstate.workspace.sweeping import OnProgress
+from langstate.workspace.sweeping import OnProgress, Pace
 
-_BATCH = 6000  # pieces of evidence in one transaction; a session counts for a few more
+_BATCH = 8000  # pieces of evidence in one transaction; a session counts for a few more
 _LISTED = 100
 _SAMPLE = 5
 
@@ -166,12 +166,12 @@ class Import:
                 tables.add_run(project, self.report.run.id, MACHINE, plan)
         meet(self._db, project, self._mutators)
         catch_up(self._db, project)
-        total, done = self._staging.count(), 0
-        for batch in _batches(self._staging.sessions()):
+        total, done, pace = self._staging.count(), 0, Pace(_BATCH)
+        for batch in _batches(self._staging.sessions(), pace):
             # The slow part holds no lock, which leaves reviewers room to save between batches.
             with self._db.reading() as tables:
                 changes = [self._addition(tables, project, group) for group in batch]
-            with self._db.writing("reviewer") as tables:
+            with pace.writing(self._db, "reviewer") as tables:
                 version = tables.settings(project).version
                 for group, change in zip(batch, changes, strict=True):
                     head = tables.last_seq(tables.session(project, change.session_id))
@@ -220,11 +220,12 @@ class Import:
         number = tables.session(project, group[0].record.id)
         log = Log(tables.steps(number) if number else ())
         stored, intake = len(log.steps), Intake(log, self._settings.schema)
+        time = now()
         for staged in group:
             try:
-                if event := intake.receive(staged.record):
-                    log.apply(Step(log.head + 1, self._command, MACHINE, now(), event))
-                for note in adopt(log, self._settings, staged.record, now()):
+                if event := intake.receive(staged.record, checked=True):
+                    log.apply(Step(log.head + 1, self._command, MACHINE, time, event))
+                for note in adopt(log, self._settings, staged.record, time):
                     self.report.notes[f"{staged.where}, {note}"] = None
             except InvalidInput as error:
                 on_bad(staged, error)
@@ -271,7 +272,7 @@ def _interrupt(staged: Staged, error: InvalidInput) -> None:
     )
 
 
-def _batches(groups: Iterable[list[Staged]]) -> Iterator[list[list[Staged]]]:
+def _batches(groups: Iterable[list[Staged]], pace: Pace) -> Iterator[list[list[Staged]]]:
     batch, size = [], 0
     for group in groups:
         batch.append(group)
@@ -279,7 +280,7 @@ def _batches(groups: Iterable[list[Staged]]) -> Iterator[list[list[Staged]]]:
             text = sum(len(source.text) for source in staged.record.sources)
             text += sum(len(each.content) for each in staged.record.attachments) // 10
             size += len(staged.record.evidence) + 10 + text // 500
-        if size >= _BATCH:
+        if size >= pace.size:
             yield batch
             batch, size = [], 0
     if batch:

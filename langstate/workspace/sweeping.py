@@ -1,8 +1,10 @@
 """Work through many sessions in short batches, while reviewers go on saving."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
+from langstate.people import Role
 from langstate.review.events import MACHINE, Event, Step
 from langstate.review.log import Log
 from langstate.review.sheet import Sheet
@@ -16,6 +18,21 @@ Select: TypeAlias = Callable[[Tables, int, int], list[int]]  # after a session's
 Work: TypeAlias = Callable[[Sheet], Event | None]
 
 _BATCH = 200
+
+
+class Pace:
+    """Batches are small while others are saving too, since each holds them up; else large."""
+
+    def __init__(self, large: int) -> None:
+        self.size, self._large, self._seq = large // 8, large, 0
+
+    @contextmanager
+    def writing(self, db: Database, least: Role) -> Iterator[Tables]:
+        with db.writing(least) as tables:
+            crowded = self._seq not in (0, tables.latest())
+            self.size = self._large // 8 if crowded else min(self.size * 3 // 2, self._large)
+            yield tables
+            self._seq = tables.latest()
 
 
 class _Result(NamedTuple):
@@ -45,7 +62,7 @@ def sweep(
         step = Step(max(head, settings.version) + 1, command, MACHINE, time, event)
         return _Result(head, step, summarize(sheet.after(step)))
 
-    after = done = 0
+    after, done, pace = 0, 0, Pace(_BATCH)
     while True:
         with db.reading() as tables:  # the slow part holds no lock
             settings, total, time = (
@@ -53,10 +70,10 @@ def sweep(
                 sum(tables.tallies(project).values()),
                 now(),
             )
-            results = {n: result(tables.steps(n), time) for n in select(tables, after, _BATCH)}
+            results = {n: result(tables.steps(n), time) for n in select(tables, after, pace.size)}
         if not results:
             return
-        with db.writing("viewer") as tables:
+        with pace.writing(db, "viewer") as tables:
             outdated = tables.settings(project).version != settings.version
             settings = tables.settings(project)
             for session, (head, step, summary) in results.items():

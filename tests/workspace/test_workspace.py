@@ -5,7 +5,8 @@ from contextlib import closing
 import pytest
 
 from langstate import InvalidInput, NotFound, StorageError, Workspace
-from langstate.store.migrations import VERSION, migrations
+from langstate.store.database import VERSION
+from langstate.store.migrations import migrations
 from langstate.workspace.demo import REGISTRATIONS, load_demo
 from tests.samples import claim
 
