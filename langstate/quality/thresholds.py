@@ -1,6 +1,6 @@
 """Learn-then-Test: the lowest threshold at which the error is shown to be within the limit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +59,10 @@ class Ladder:
                 break
             proof = Proof(threshold, len(wrong), sum(wrong))
         return proof
+
+    def endless(self) -> "Ladder":
+        """For fields that are yet to come: using up the pool proves nothing of those."""
+        return replace(self, pool=[Member(m.chance, False, True) for m in self.pool], scale=1e6)
 
     def needed(self, answers: list[tuple[float, bool]]) -> int | None:
         """About how many more answers the first threshold takes; None if it looks out of reach."""

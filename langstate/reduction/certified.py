@@ -45,6 +45,7 @@ class Certificate(Struct, frozen=True, omit_defaults=True):
     panels: tuple[tuple[str, ...], ...] = ()  # the sets of mutators that the audit saw together
     tested: int = 0  # answers about fields that reach the threshold
     wrong: int = 0
+    later: float | None = None  # the threshold for sessions that come after the draw
     suspended: str | None = None  # why
     expires: str | None = None  # evidence from after this time is not covered
 

@@ -3,12 +3,14 @@
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from langstate.reduction.certified import Certificate
+from langstate.reduction.certified import Audit, Certificate
 from langstate.reduction.policy import Pending, Question, Resolved
 from langstate.review.chances import Model, Option, Text, options
 from langstate.review.events import Drawn
+from langstate.review.log import Log
 from langstate.review.sheet import Sheet
 from langstate.state import paths
+from langstate.state.values import Value
 
 
 class Guess(NamedTuple):
@@ -31,10 +33,11 @@ class Voucher:
         if self._sheet.links.hyperedges:
             chance = self._with_sources(self._sheet.positions.key(question.path), {})
         self.asked[question.path] = Guess(chance, option)
-        if certificate.threshold is None or chance < certificate.threshold:
+        later = self._log.updated > certificate.audit.until
+        threshold = certificate.later if later else certificate.threshold
+        if threshold is None or chance < threshold:
             return Pending("it is too doubtful for the certificate")
         evidence = tuple(option.candidate.evidence) if option.candidate else ()
-        later = self._log.updated > certificate.audit.until
         return Resolved(
             option.value, evidence, citation(certificate.audit.name, certificate.max_error, later)
         )
@@ -49,7 +52,11 @@ class Voucher:
         if not found:
             changed = "the certificate is suspended: the schema or the locale has changed"
             return Pending(changed if settings.stored.certificates else "there is no certificate")
-        if updated > found.audit.until and tuple(sorted(self._log.mutators)) not in found.panels:
+        if updated <= found.audit.until:
+            return found
+        if found.later is None:
+            return Pending("it came after the audit, whose answers are too few to vouch for that")
+        if tuple(sorted(self._log.mutators)) not in found.panels:
             return Pending("the audit saw no session with just these extractors")
         return found
 
@@ -99,3 +106,9 @@ class Voucher:
 def citation(name: str, max_error: float, later: bool) -> str:
     text = f"certificate {name} vouches for it, at up to {100 * max_error:g}% wrong"
     return f"{text}, subject to spot checks" if later else text
+
+
+def vouched(log: Log, audit: Audit) -> dict[str, Value]:
+    """By key, what that audit's certificate accepted, even where a person has overruled it."""
+    last = {key: [c for step, c in log.rulings[key] if not step.actor][-1] for key in log.accepted}
+    return {key: c.value for key, c in sorted(last.items()) if c and audit.name in c.reason}

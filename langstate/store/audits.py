@@ -27,9 +27,9 @@ class Audits(Projects):
         return ((n, _decode_drawn(body)) for n, body in self._run(sql, [audit.id, project]))
 
     def frame(self, project: int, since: str, until: str) -> list[tuple[int, int, int]]:
-        """The sessions updated in that time, with how many fields are undecided and accepted."""
+        """The sessions updated then, with how many fields they have, and have left to decide."""
         sql = """
-            SELECT session, fields - decided, accepted FROM summaries
+            SELECT session, fields, fields - decided + accepted FROM summaries
             WHERE project = ? AND updated > ? AND updated <= ? ORDER BY session"""
         return self._run(sql, [project, since, until]).fetchall()
 

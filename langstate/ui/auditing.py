@@ -11,8 +11,8 @@ PROMISE = """\
 fields, taken together. One field or one session can be worse.
 - It measures agreement with your reviewers, so it cannot catch their mistakes.
 - It is about fields that have evidence. What every extractor missed stays missed.
-- Later imports are accepted too, and spot-checked. A failed spot check, a new extractor or a \
-changed schema suspends the certificate."""
+- With enough answers, later imports are accepted too, and spot-checked. A failed spot check, a \
+new extractor or a changed schema suspends the certificate."""
 
 
 def limit_picker(project: Project) -> float:

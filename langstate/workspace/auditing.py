@@ -17,7 +17,7 @@ from langstate.workspace.certifying import ERRORS, certify, planned_answers, ret
 from langstate.workspace.effect import Effect, effect_of
 from langstate.workspace.questions import Reading, current_audit, draw_audit
 from langstate.workspace.runs import RunReport, catch_up, run_policy
-from langstate.workspace.suspending import check_spots, in_force, spot_checks, spot_checks_due
+from langstate.workspace.suspending import in_force, spot_checks, spot_checks_due
 from langstate.workspace.sweeping import OnProgress
 
 
@@ -25,6 +25,7 @@ from langstate.workspace.sweeping import OnProgress
 class AutoAcceptReport:
     max_error: float
     answers: int = 0  # that count: those before the first open question
+    outdated: int = 0  # that do not, as their sessions have had new evidence since the draw
     planned: int = 0
     needed: int | None = None  # about how many more; None if the limit looks out of reach
     certificate: Certificate | None = None
@@ -39,6 +40,17 @@ class AutoAcceptReport:
 
     @property
     def verdict(self) -> str:
+        parts = [self._finding]
+        if self.certificate and self.certificate.later is None:
+            parts.append("The answers are too few to vouch for later imports.")
+        if self.outdated:
+            parts.append(
+                f"Answers left out, as their sessions have had new evidence: {self.outdated:,}."
+            )
+        return " ".join(parts)
+
+    @property
+    def _finding(self) -> str:
         limit = f"{100 * self.max_error:g}%"
         if found := self.certificate:
             return (
@@ -73,7 +85,8 @@ def next_questions(
     with db.reading() as tables:
         settings = tables.settings(project)
         audit, certificate = current_audit(tables, project, settings), in_force(settings)
-        grown = audit and not certificate and _outgrown(tables, project, audit)
+        goes_on = certificate and certificate.later is not None
+        grown = audit and not goes_on and _outgrown(tables, project, audit)
     if again or grown or not audit:
         draw_audit(db, project, count, random)
     with db.reading() as tables:
@@ -89,8 +102,8 @@ def auto_accept(
 ) -> AutoAcceptReport:
     if not 0 < max_error < 1:
         raise InvalidInput("The error limit is a share between 0 and 1, such as 0.05 for 5%.")
-    check_spots(db, project)
     db.require("viewer" if dry_run else "admin")
+    spot_checks_due(db, project, Random())
     report = AutoAcceptReport(max_error)
     with db.reading() as tables:
         settings = tables.settings(project)
@@ -127,6 +140,7 @@ def _proposed(
         return stored
     reading = Reading(tables, project, audit, settings)
     certificate, report.answers, report.needed = certify(reading, report.max_error)
+    report.outdated = len(reading.outdated)
     report.planned = planned_answers(reading, report.max_error)
     if certificate.threshold is None:
         return stored
@@ -147,6 +161,8 @@ def _open_questions(tables: Tables, project: int) -> Iterator[tuple[str, str]]:
 
 
 def _outgrown(tables: Tables, project: int, audit: Audit) -> bool:
-    """Whether most of the sessions have come, or changed, since the draw."""
-    covered = len(tables.frame(project, audit.since, audit.until))
-    return len(tables.frame(project, audit.until, "~")) > covered
+    """Whether most of the sessions have come, or changed, since the draw; if it is done, any."""
+    later = len(tables.frame(project, audit.until, "~"))
+    if later and not any(_open_questions(tables, project)):
+        return True
+    return later > len(tables.frame(project, audit.since, audit.until))

@@ -60,7 +60,10 @@ def certify(reading: Reading, max_error: float) -> Finding:
         ]
         if proof := ladder.climb(answers):
             found = Certificate(audit, max_error, proof.threshold, weights, panels, *proof[1:])
-            return Finding(found, len(done), 0)
+            # Later sessions are others than these, so each of these is only one witness.
+            firsts = sorted({q.session: n for n, q in reversed(list(enumerate(tests)))}.values())
+            later = ladder.endless().climb([answers[n] for n in firsts])
+            return Finding(replace(found, later=later and later.threshold), len(done), 0)
         needs.append(ladder.needed(answers))
     return Finding(nothing, len(done), min(filter(None, needs), default=None))
 

@@ -16,7 +16,7 @@ from langstate.review.log import Log
 from langstate.review.reducing import Reduction
 from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet
-from langstate.review.vouching import Guess
+from langstate.review.vouching import Guess, vouched
 from langstate.state.values import Value, identity
 from langstate.store.database import Database
 from langstate.store.events import now
@@ -57,6 +57,7 @@ class Reading:
             for key, place in drawn.places.items()
         }
         self.size = max(self._places, default=-1) + 1
+        self.outdated: set[int] = set()  # the places of answers that new evidence has overtaken
 
     def questions(self) -> Iterator[Question]:
         """In their order, without those about fields that no certificate would be asked about."""
@@ -69,6 +70,8 @@ class Reading:
             session, key = self._places[place]
             if self.audit.checks or lesson or key in guesses(session):
                 yield Question.of(self.sheet(session), session, key, lesson)
+            elif (log := self.sheet(session).log).updated > self.audit.until:
+                self.outdated.update([place] * log.ruled_by_person(key))
 
     def guesser(
         self, weights: dict[str, float], now: bool = False
@@ -102,7 +105,7 @@ def draw_audit(db: Database, project: int, planned: int, random: Random) -> None
     with db.reading() as tables:
         settings, until = tables.settings(project), now()
         since = max((each.expires or "" for each in settings.certificates), default="")
-        frame = [(n, rest + accepted) for n, rest, accepted in tables.frame(project, since, until)]
+        frame = [(n, free) for n, _, free in tables.frame(project, since, until)]
         fields_of = _reader(tables, settings, drawing.undecided)
         lessons = drawing.lessons(drawing.pick(frame, 2400, fields_of, random), random)
         tests = drawing.pick(frame, max(drawing.MOST_TESTS, planned), fields_of, random)
@@ -114,20 +117,16 @@ def draw_audit(db: Database, project: int, planned: int, random: Random) -> None
 def draw_spot_check(db: Database, project: int, certificate: Certificate, random: Random) -> None:
     """Among what it has accepted in the sessions that came after the last draw."""
     audit = certificate.audit
-
-    def accepted(sheet: Sheet) -> list[str]:
-        decisions = (field.decision for field in sheet.decided if field.status == "accepted")
-        return [d.choice.field for d in decisions if d and audit.name in d.choice.reason]
-
     with db.reading() as tables:
         known, until = tables.audits(project), now()
         since = max(each.until for each in known if audit.id in (each.id, each.checks))
-        frame = [(n, count) for n, _, count in tables.frame(project, since, until)]
-        count = min(ceil(_SPOT_SHARE * sum(count for _, count in frame)), _MOST_SPOT_CHECKS)
-        fields_of = _reader(tables, tables.settings(project), accepted)
-        picks = drawing.pick(frame, 20 * count, fields_of, random)[:count]
+        frame = [(n, fields) for n, fields, _ in tables.frame(project, since, until)]
+        fields_of = _reader(tables, tables.settings(project), lambda s: [*vouched(s.log, audit)])
+        picks = drawing.pick(frame, 20 * _MOST_SPOT_CHECKS, fields_of, random)
+    scale = max(sum(fields for _, fields in frame) / (20 * _MOST_SPOT_CHECKS), 1)
+    count = min(ceil(_SPOT_SHARE * scale * len(picks)), _MOST_SPOT_CHECKS)
     check = Audit(_new_id(), since, until, audit.basis, len(frame), count, checks=audit.id)
-    _store(db, project, check, drawing.in_order([], picks), known)
+    _store(db, project, check, drawing.in_order([], picks[:count]), known)
 
 
 def _reader(

@@ -6,9 +6,10 @@ from random import Random
 from msgspec.structs import replace
 
 from langstate.reduction.certified import Audit, Certificate
-from langstate.review.events import MACHINE, Decided
+from langstate.review.events import MACHINE, Decided, Rejected
 from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet
+from langstate.review.vouching import vouched
 from langstate.store.database import Database
 from langstate.store.events import now
 from langstate.store.tables import Tables
@@ -30,30 +31,30 @@ def spot_checks(tables: Tables, project: int) -> list[Audit]:
 
 def spot_checks_due(db: Database, project: int, random: Random) -> int:
     """Draws them first, from the sessions that have come since the last draw."""
-    check_spots(db, project)
     with db.reading() as tables:
         certificate = in_force(tables.settings(project))
     if not certificate:
         return 0
     draw_spot_check(db, project, certificate, random)
+    _check_spots(db, project)
     with db.reading() as tables:
         settings = tables.settings(project)
         readings = (Reading(tables, project, a, settings) for a in spot_checks(tables, project))
         return sum(q.state == "open" for reading in readings for q in reading.questions())
 
 
-def check_spots(db: Database, project: int) -> None:
+def _check_spots(db: Database, project: int) -> None:
     """If they fail, what it accepted in later imports is withdrawn. Every answer counts here."""
     with db.reading() as tables:
         settings, wrong = tables.settings(project), list[bool]()
+        if not (certificate := in_force(settings)):
+            return
         for audit in spot_checks(tables, project):
             reading = Reading(tables, project, audit, settings)
-            wrong += (
-                q.refutes(reading.sheet(q.session).as_of(audit.until).field(q.key).value)
-                for q in reading.questions()
-                if q.state == "answered"
-            )
-    if any(wrong) and (certificate := in_force(settings)):
+            for q in (q for q in reading.questions() if q.state != "open"):
+                then = reading.sheet(q.session).as_of(audit.until).log
+                wrong.append(q.refutes(vouched(then, certificate.audit).get(q.key)))
+    if any(wrong):
         from langstate.quality.sequential import drifted  # numpy is slow to load
 
         if drifted(wrong, certificate.max_error):
@@ -62,14 +63,14 @@ def check_spots(db: Database, project: int) -> None:
 
 
 def after_step(db: Database, project: int, sheet: Sheet, command: str) -> None:
-    """Look at the spot checks as soon as a person has overruled a certificate."""
-    step = sheet.log.commands[command]
-    if isinstance(step.event, Decided) and (certificate := in_force(sheet.settings)):
-        choice = step.event.choices[0]
-        before = sheet.log.decision(choice.field, step.seq - 1)
-        overruled = before and before.by_policy and before.choice.value != choice.value
-        if overruled and sheet.log.updated > certificate.audit.until:
-            check_spots(db, project)
+    """Look at the spot checks as soon as a person has overruled a later acceptance."""
+    certificate, event = in_force(sheet.settings), sheet.log.commands[command].event
+    if certificate and sheet.log.updated > certificate.audit.until:
+        accepted = vouched(sheet.log, certificate.audit)
+        choices = event.choices if isinstance(event, Decided) else ()
+        overruled = any(accepted.get(c.field, c.value) != c.value for c in choices)
+        if overruled or (accepted and isinstance(event, Rejected)):
+            spot_checks_due(db, project, Random())
 
 
 def meet(db: Database, project: int, mutators: Iterable[str]) -> None:
@@ -83,7 +84,10 @@ def meet(db: Database, project: int, mutators: Iterable[str]) -> None:
 def switch_off(db: Database, project: int) -> None:
     with db.writing() as tables:
         stored = tables.settings(project).stored
-        idle = tuple(replace(each, threshold=None, weights={}) for each in stored.certificates)
+        idle = tuple(
+            Certificate(c.audit, c.max_error, None, suspended=c.suspended, expires=c.expires)
+            for c in stored.certificates
+        )
         if idle != stored.certificates:
             tables.configure(project, replace(stored, certificates=idle), db.person.name)
     catch_up(db, project)

@@ -239,3 +239,44 @@ def test_the_command_asks_and_accepts(cli, tmp_path):
 def test_scikit_learn_is_not_loaded_until_a_model_is_fitted():
     code = "import sys, langstate.workspace.auditing; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_pool_that_is_nearly_used_up_proves_nothing_of_later_imports(start):
+    project, gold = start("good", 12)
+    audit(project, gold, 52)
+    report = project.auto_accept(0.2)
+    assert report.certificate and report.certificate.later is None
+    assert "too few to vouch for later imports" in str(report)
+    start("bad", 100, "later")
+    assert not any(accepted(project, f"later{n}") for n in range(100))
+    assert any(session.startswith("later") for session, _ in project.audit_sample(10))
+
+
+def test_new_evidence_in_most_sessions_takes_their_answers_out_and_says_so(start, workspace):
+    project, gold = start("good")
+    audit(project, gold, 260)
+    wrong = [{"path": "more", "value": "wrong", "confidence": 0.99, "mutator_id": "a"}]
+    workspace.import_records("p", [{"id": f"s{n}", "evidence": wrong} for n in range(290)])
+    report = project.auto_accept()
+    assert report.outdated > 150 and "new evidence" in str(report)
+    assert not any(accepted(project, f"s{n}") for n in range(290))
+
+
+@pytest.mark.parametrize("way_out", ["reject", "delete"])
+def test_a_spot_check_whose_session_is_set_aside_counts_as_an_error(certified, start, way_out):
+    project, _ = certified
+    start("bad", 100, "later")
+    for session in {session for session, _ in project.audit_sample(10)}:
+        found = project.session(session)
+        found.delete() if way_out == "delete" else found.reject("wrong", reviewer="ana")
+    project.spot_checks_due()
+    assert "spot checks" in project.settings.certificates[0].suspended
+
+
+def test_corrections_in_ordinary_review_suspend_it_though_nobody_asked_for_spot_checks(
+    certified, start
+):
+    project, gold = certified
+    start("bad", 100, "later")
+    answer(project, [(f"later{n}", path) for n in range(100) for path in simulated.FIELDS], gold)
+    assert "spot checks" in project.settings.certificates[0].suspended
