@@ -25,6 +25,7 @@ lint-js:
 	npx --yes @biomejs/biome@2.6.12 ci
 
 bench: .venv/browser.ok .venv-peer/ok
+	$(BIN)/python -m compileall -q langstate  # as pip does for an installed package, and the peer
 	$(BIN)/python -m tests.benchmarks.side_by_side --peer .venv-peer $(ARGS)
 
 $(BIN)/python:

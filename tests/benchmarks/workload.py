@@ -3,6 +3,9 @@
 import json
 import random
 
+from langstate.review.events import Choice, Decided, Step
+from langstate.store.events import now
+
 FIELDS = (
     "vendor", "customer", "invoice_number", "order_number", "issue_date", "due_date",
     "subtotal", "tax", "total", "contact", "city", "account",
@@ -79,3 +82,14 @@ def tangled_specification(components):
 
     schemas = {f"C{number}": component() for number in range(components)}
     return {"openapi": "3.0.3", "components": {"schemas": schemas}}
+
+
+def add_history(project, session_id, paths, count):
+    """That many decisions, in one transaction."""
+    with project._db.writing() as tables:
+        session = tables.session(project._number, session_id)
+        for number in range(count):
+            event = Decided(
+                (Choice(paths[number % len(paths)], number, (), "typed it"),), "single", 1
+            )
+            tables.append(project._number, session, Step(0, f"c{number}", "ana", now(), event))
