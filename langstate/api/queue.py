@@ -34,7 +34,7 @@ class Seated(Struct):
 
 
 class News(Struct):
-    head: int  # of the session on screen
+    heads: dict[str, int]  # of the sessions on screen; 0 for one that is erased
     left: int
     company: list[str]
     give_up: bool  # the session ahead, as someone else has it or may soon need it
@@ -109,9 +109,10 @@ async def seat(socket: WebSocket, workspace: Open, project: str, tab: Tab) -> No
 
 def _news(workspace: Workspace, project: Project, holder: Holder, said: Seated) -> News:
     seats = workspace.seats
-    contested = said.ahead and (said.ahead, "") in seats.held_by_others(holder)
+    contested = said.ahead and any(s == said.ahead for s, _ in seats.held_by_others(holder))
+    shown = [said.shown] if said.shown else [session for session, _ in said.claims[:200]]
     return News(
-        project.head(said.shown or ""),
+        {session: project.head(session) for session in shown},
         project.progress().open,
         seats.company(holder, said.shown),
         bool(contested or (said.ahead and is_short(workspace, project, holder.tab))),

@@ -65,6 +65,8 @@ def remove(context: typer.Context, name: Name, db: Db = None) -> None:
         workspace.accounts.remove(name)
         if not workspace.accounts.exist():
             say("No account is left, so nobody signs in and only this machine is served.")
+        elif not any(person.may("admin") for person in workspace.accounts.people()):
+            say("No admin is left. Make one with: langstate user change NAME --role admin")
     typer.echo(f"Removed {name}.")
 
 

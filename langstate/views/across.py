@@ -1,5 +1,6 @@
 """Fields of many sessions in one list: one field across the queue, or an audit's questions."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
@@ -94,7 +95,7 @@ def _item(session: str, sheet: Sheet, field: Field, who: str, blind: bool = Fals
     views = FieldViews(sheet, who)
     row = "".join(f" · row {int(each.rpartition('.')[2]) + 1}" for each in paths.rows(field.path))
     view = replace(views.view(field), label=session + row, row=None, column=None, checks=[])
-    spans = [span for span, _ in views.marks]
+    spans = [span for spans in views.marks.values() for span in spans]
     first = min(spans, default=None) if blind else next(iter(spans), None)
     sources = marked(sheet.log.sources, views.marks)
     return Item(session, sheet.log.head, view, first and _snippet(sheet, first), sources)
@@ -102,5 +103,6 @@ def _item(session: str, sheet: Sheet, field: Field, who: str, blind: bool = Fals
 
 def _snippet(sheet: Sheet, span: Span) -> tuple[str, str, str]:
     text, start, end = sheet.log.sources[span.source].text, *span[1:]
-    before = "…" * (start > _AROUND) + text[max(start - _AROUND, 0) : start]
-    return before, text[start:end][:200], text[end : end + 2 * _AROUND]
+    parts = text[max(start - _AROUND, 0) : start], text[start:end][:200], text[end : end + _AROUND]
+    before, words, after = (re.sub(r"\s+", " ", part) for part in parts)
+    return before, words, after

@@ -9,10 +9,9 @@ from langstate.review.history import provenance
 from langstate.review.reducing import explain
 from langstate.review.sheet import Sheet
 from langstate.state import paths, values
-from langstate.state.locating import Span
 from langstate.views.editors import EditorView, editor_view
 from langstate.views.labels import labels
-from langstate.views.marks import Owner
+from langstate.views.marks import Marks, mark_of
 from langstate.views.offers import CandidateView, ValueView, offers, value_parts
 from langstate.views.tables import column_of, row_of
 
@@ -54,7 +53,7 @@ class FieldViews:
         self._sheet, self._reviewer = sheet, reviewer
         self._offers = offers(sheet)
         self._messages = {source: n for n, source in enumerate(sheet.log.sources, 1)}
-        self.marks: list[tuple[Span, Owner]] = []
+        self.marks: Marks = {}
         self._in_rows = {k: v for row in sheet.rows for k, v in sheet.rest_of_row(row).items()}
         self._verdicts = explain(sheet)
         self._checks: dict[str, list[str]] = {}
@@ -68,7 +67,7 @@ class FieldViews:
     def view(self, field: Field) -> FieldView:
         offer = self._offers.of(field)
         candidates = offer.candidates
-        self.marks += offer.marks
+        self.marks |= offer.marks
         if fixes := self._fixes.get(field.key):
             candidates = [replace(c, fixes=c.json in fixes) for c in candidates]
         verdict = self._sheet.rest.get(field.key)
@@ -108,8 +107,11 @@ class FieldViews:
                     f"{about['policy']}, version {about['version']}",
                 )
             if field.value is not None and not field.decision.choice.evidence:
-                owner = (field.key, view.value.json)
-                self.marks += ((span, owner) for span in self._offers.locator.find(view.value.text))
+                spans = tuple(self._offers.locator.find(view.value.text))
+                view.value.mark = mark_of(spans)
+                self.marks[view.value.mark] = spans
+            else:
+                view.value.mark = next((c.mark for c in candidates if c.json == view.value.json), 0)
         if claim := field.inference:
             message = self._messages.get(claim.message_id or "")
             whose = (claim.mutator_id, f"message {message}" if message else claim.message_id)

@@ -5,6 +5,7 @@ No decision changes these, and they are most of a view's work, so they are kept 
 
 import threading
 from collections.abc import Hashable, Iterator
+from itertools import chain
 
 from cachetools import TTLCache, cached
 from msgspec import Struct
@@ -15,7 +16,7 @@ from langstate.state import values
 from langstate.state.candidates import Candidate
 from langstate.state.locating import Locator, Span
 from langstate.views.labels import shown
-from langstate.views.marks import Owner
+from langstate.views.marks import Marks, mark_of
 
 _KEPT = 300_000  # pieces of evidence, where a hundred characters of text count as one
 _SECONDS = 60
@@ -27,6 +28,7 @@ class ValueView(Struct, omit_defaults=True):
     text: str  # for the editor
     kind: values.Kind
     problem: str | None = None  # why it cannot be confirmed
+    mark: int = 0  # where it stands in the sources
 
 
 class CandidateView(ValueView, omit_defaults=True):
@@ -42,7 +44,7 @@ class CandidateView(ValueView, omit_defaults=True):
 
 class Offer(Struct):
     candidates: list[CandidateView]
-    marks: list[tuple[Span, Owner]]
+    marks: Marks
     kinds: set[values.Kind]
 
 
@@ -65,17 +67,19 @@ class Offers:
             views = [self._candidate(field, candidate, len(kinds) > 1) for candidate in found]
             self._known[name] = Offer(
                 [view for view, _ in views],
-                [(span, (field.key, view.json)) for view, spans in views for span in spans],
+                {view.mark: spans for view, spans in views},
                 kinds,
             )
         return self._known[name]
 
     def _candidate(
         self, field: Field, candidate: Candidate, mixed: bool
-    ) -> tuple[CandidateView, list[Span]]:
+    ) -> tuple[CandidateView, tuple[Span, ...]]:
         view = CandidateView(*value_parts(candidate.value, mixed), confidence=candidate.confidence)
         claims = candidate.evidence.values()
-        spans = list({s: None for c in claims for s in self.locator.locate(c, field.readings)})
+        first, *others = (self.locator.locate(claim, field.readings) for claim in claims)
+        spans = tuple(dict.fromkeys(chain(first, *others)) if others else first)
+        view.mark = mark_of(spans)
         given = (c.value for c in claims if isinstance(c.value, str) and c.value != view.text)
         view.original, view.problem = next(given, None), candidate.problem
         if spans and values.gist(words := self.locator.words(spans[0])) != values.gist(view.text):
@@ -87,7 +91,7 @@ class Offers:
         view.warning = next(self._warnings(candidate, spans), None)
         return view, spans
 
-    def _warnings(self, candidate: Candidate, spans: list[Span]) -> Iterator[str]:
+    def _warnings(self, candidate: Candidate, spans: tuple[Span, ...]) -> Iterator[str]:
         if candidate.ambiguous:
             yield "one of several readings"
         if candidate.negative:

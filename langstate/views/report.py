@@ -47,7 +47,7 @@ def report(project: Project, session: str) -> bytes:
             view=view,
             pages=pages,
             decisions={field.key: provenance(field) for field in sheet.decided},
-            chosen={(field.key, field.value.json) for field in view.fields if field.value},
+            chosen={field.value.mark for field in view.fields if field.value},
             library=Markup(re.sub(r"//# sourceMappingURL=\S+", "", library)),
             data=Markup(values.dumps(graph).replace("<", "\\u003c")),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from langstate.errors import InvalidInput, NotFound
+from langstate.errors import Conflict, InvalidInput, LangStateError, NotFound
 from langstate.reduction.plan import Plan
 from langstate.review.events import MACHINE, Event, Step
 from langstate.review.intake import Intake
@@ -23,6 +23,10 @@ def find_session(tables: Tables, project: int, session_id: str) -> int:
     return number
 
 
+def used_id(command_id: str) -> Conflict:
+    return Conflict(f"The id “{command_id}” belongs to another step. Give each step its own.")
+
+
 class Journal:
     def __init__(self, tables: Tables, project: int, session_id: str) -> None:
         self._tables, self._project = tables, project
@@ -34,11 +38,14 @@ class Journal:
         log = self.sheet.log
         if not (isinstance(actor, str) and values.exact(actor).strip()):
             raise InvalidInput("A step needs the name of its reviewer.")
-        if command_id not in log.commands:
-            self._append(Step(0, command_id, actor, now(), event_for(self.sheet)))
-            if event := reconsider(self.sheet):
-                self._append(Step(0, f"after-{command_id}", MACHINE, now(), event))
-            self._summarize()
+        if done := log.commands.get(command_id):
+            if done.actor != actor or not self._repeats(done, event_for):
+                raise used_id(command_id)
+            return self.sheet
+        self._append(Step(0, command_id, actor, now(), event_for(self.sheet)))
+        if event := reconsider(self.sheet):
+            self._append(Step(0, f"after-{command_id}", MACHINE, now(), event))
+        self._summarize()
         return self.sheet
 
     def receive(self, record: Record, command_id: str) -> Sheet:
@@ -58,6 +65,18 @@ class Journal:
             self._append(Step(0, run, MACHINE, now(), reduction.event))
             self._summarize()
         return reduction
+
+    def _repeats(self, done: Step, event_for: Callable[[Sheet], Event]) -> bool:
+        """Whether the command, given when that step was, would have come to the same."""
+        versions = (seq for seq, *_ in self._tables.versions(self._project) if seq < done.seq)
+        settings = self._tables.settings_at(self._project, max(versions, default=0))
+        earlier = (step for step in self._tables.steps(self._number) if step.seq < done.seq)
+        try:
+            return values.dumps(event_for(Sheet(Log(earlier), settings))) == values.dumps(
+                done.event
+            )
+        except LangStateError:
+            return False
 
     def _append(self, step: Step) -> None:
         self.sheet = self.sheet.after(self._tables.append(self._project, self._number, step))

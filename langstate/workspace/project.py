@@ -37,7 +37,7 @@ from langstate.workspace import suspending
 from langstate.workspace.configuring import Change, Changes, Version
 from langstate.workspace.effect import Effect, effect_of
 from langstate.workspace.exporting import Content, Export
-from langstate.workspace.journal import Journal, find_session
+from langstate.workspace.journal import Journal, find_session, used_id
 from langstate.workspace.measuring import Quality, measure
 from langstate.workspace.runs import RunReport, once, run_policy, take_back
 from langstate.workspace.session import Session
@@ -300,6 +300,8 @@ class Project:
     ) -> dict[str, Sheet]:
         """Carry out a command in each session, as one step, unless that id already has been."""
         with self._db.writing("reviewer") as tables:
+            if not commands.keys() >= set(tables.sessions_of(self._number, command_id)):
+                raise used_id(command_id)
             sheets = {
                 name: Journal(tables, self._number, name).record(command.event, actor, command_id)
                 for name, command in commands.items()
@@ -355,7 +357,11 @@ class Project:
     ) -> tuple[str, Sheet]:
         with self._db.writing("reviewer") as tables:
             for done in tables.sessions_of(self._number, command_id):
-                return done, Journal(tables, self._number, done).sheet
+                sheet = Journal(tables, self._number, done).sheet
+                step = sheet.log.commands[command_id]
+                if step.actor != actor or not isinstance(step.event, Undone | Redone):
+                    raise used_id(command_id)
+                return done, sheet
             event, sheets = choose(tables.steps_by(self._number, actor)), {}
             for name in tables.sessions_of(self._number, event.command):
                 journal = Journal(tables, self._number, name)

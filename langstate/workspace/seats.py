@@ -41,7 +41,9 @@ class Seats:
         """The first so many that nobody else holds."""
         with self._lock:
             others, now = self.held_by_others(holder), time.monotonic()
-            free = (c for c in wanted if c not in others and (c[0], "") not in others)
+            entered = {(session, "") for session, _ in others}
+            free = (c for c in wanted if c not in others and c not in entered)
+            free = (c for c in free if (c[0], "") not in others)
             taken = list(islice(free, count))
             seat = self._seats.setdefault(holder, _Seat())
             seat.given = {c: end for c, end in seat.given.items() if end > now}

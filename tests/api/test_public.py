@@ -59,6 +59,20 @@ def test_a_decision_can_be_sent_again_but_replaces_another_only_by_its_version(c
     assert reply.json()["data"] == {"total": 6}
 
 
+@pytest.mark.parametrize(("session", "value"), [("a/1", 6), ("other", 5)])
+def test_an_id_that_another_step_has_used_is_refused(call, session, value):
+    call("POST", "sessions", [RECORD, RECORD | {"id": "other"}])
+    call("POST", "decisions", {"path": "total", "value": 5, "id": "1"}, session="a/1")
+    reply = call("POST", "decisions", {"path": "total", "value": value, "id": "1"}, session=session)
+    assert reply.status_code == 409 and "belongs to another step" in reply.json()["error"]
+
+
+def test_nobody_is_given_a_session_in_which_a_colleague_holds_a_field(call):
+    call("POST", "sessions", RECORD)
+    assert call("POST", "desk/field", tab="1", field="total").json()["items"]
+    assert call("POST", "next", tab="2").json() == {"session": None}
+
+
 def test_what_the_page_refuses_is_refused_here_and_a_bad_batch_leaves_nothing(call):
     call("PUT", "project", {"schema": record_of(total="integer")})
     reply = call("POST", "sessions", [RECORD, {"id": "b", "evidence": [claim("total", 1, 96)]}])

@@ -50,11 +50,24 @@ def test_a_burst_of_the_usual_keys_reaches_each_session_in_turn(desk_for):
 
 
 def test_a_conflict_in_one_session_saves_none_of_the_step(desk_for):
-    desk = desk_for(*CITIES).open(field="city")
+    desk = desk_for(*CITIES)
+    desk.page.route_web_socket("**/desk/seat*", lambda _: None)  # so the list does not hear of it
+    desk.open(field="city")
     desk.project.session("c").confirm("city", "Rome", reviewer="bo")
     desk.press("w")
     expect(desk.notice).to_contain_text("bo changed city")
     assert cities(desk) == [None, None, "Rome", None]
+
+
+def test_the_list_follows_what_colleagues_decide_and_delete(desk_for):
+    desk = desk_for(*CITIES).open(field="city")
+    desk.project.session("b").confirm("city", "Rome", reviewer="bo")
+    desk.project.session("c").delete()
+    expect(desk.page.locator("[data-of=b]")).to_contain_text("Rome")
+    expect(desk.page.locator("[data-of=c]")).to_have_count(0)
+    desk.press("a")
+    desk.saved("d")
+    assert desk.project.session("a").data == {"city": "Oslo"}
 
 
 def test_the_queue_can_go_by_doubt(desk_for):
@@ -79,7 +92,8 @@ def test_the_guided_flow_asks_blind_questions_and_then_accepts(shared, new_page)
     desk = Desk(page, project)
     desk.shows(session)
     expect(desk.focus).not_to_contain_text("%")
-    desk.press("Enter", "a", "w")
+    desk.press("Enter", "a", "w", "h", "c")
+    expect(desk.notice).to_contain_text("does not show what the extractors preferred")
     assert desk.saved(session) == {}
     desk.press("1")
     expect(page.locator("[data-status=confirmed]")).to_have_count(1)

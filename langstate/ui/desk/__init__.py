@@ -1,11 +1,13 @@
 """The review desk: one component, in plain JavaScript modules that talk to the HTTP API."""
 
 from pathlib import Path
+from typing import get_args
 
 import streamlit as st
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from langstate.review.summary import Order
 from langstate.views.report import vis_folder
 from langstate.workspace import Project, Workspace
 
@@ -28,7 +30,10 @@ def routes() -> list[Mount]:
 def show(workspace: Workspace, project: Project) -> None:
     """The address names a session, a field or the audit; else it takes up where it was."""
     names = ("session", "field", "audit", "order", "start")
-    _mount("desk", workspace, project=project.name, **{n: st.query_params.get(n) for n in names})
+    address = {name: st.query_params.get(name) for name in names}
+    if address["order"] not in get_args(Order):
+        address["order"] = None
+    _mount("desk", workspace, project=project.name, **address)
 
 
 def embed(workspace: Workspace, project: Project, session: str) -> None:

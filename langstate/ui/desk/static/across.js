@@ -8,8 +8,6 @@ let start; // the session after which the list on screen begins
 
 function fieldOf({ session, head, field, snippet, sources }) {
   const key = keyIn(session, field.key);
-  for (const [, owners] of sources.flatMap((source) => source.runs))
-    for (const owner of owners) owner[0] = key;
   return { ...field, key, own: field.key, session, head, snippet, sources };
 }
 

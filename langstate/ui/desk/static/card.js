@@ -71,7 +71,8 @@ function remark(field, checks) {
 }
 
 function snippet({ snippet: [before, words, after] }) {
-  return h("small.snippet", { dir: "auto" }, before, h("mark", null, words), after);
+  const parts = [h("span", null, before), h("mark", null, words), h("span", null, after)];
+  return h("small.snippet", { dir: "auto" }, parts);
 }
 
 export function line(field, checks) {

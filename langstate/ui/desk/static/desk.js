@@ -117,7 +117,7 @@ function schedule() {
 
 function whyNothing() {
   if (model.across?.audit) return "The audit has no more questions";
-  if (model.across) return "This field waits in no session that is free";
+  if (model.across) return `No session that is free waits for “${model.across.field}”`;
   return model.left ? "Colleagues have all of the open sessions" : "Nothing is waiting for review";
 }
 

@@ -81,24 +81,9 @@ const WITHOUT_SESSION = ["next", "previous", "help", "acknowledge", "undo"];
 const LOOKING =
   `down up arrow disputed broken next previous alone history replay json filter missing
   pageBack pageOn zoom flip wide fit fold acknowledge help`.split(/\s+/);
-const IN_SESSION = [
-  "skip",
-  "add",
-  "addRow",
-  "removeRow",
-  "rowDown",
-  "rowUp",
-  "moveField",
-  "broken",
-  "waive",
-  "previous",
-  "missing",
-  "wide",
-  "fit",
-  "fold",
-  "reject",
-  "erase",
-];
+const IN_SESSION = `skip add addRow removeRow rowDown rowUp moveField broken waive previous
+  missing wide fit fold reject erase`.split(/\s+/);
+const TELLING = ["history", "replay", "json"];
 const BY_KEY = new Map(
   Object.entries(ACTIONS).flatMap(([name, [keys]]) => keys.map((key) => [key, name])),
 );
@@ -149,6 +134,8 @@ function perform(name, argument, time) {
     return act.say("A viewer can look, but not decide.");
   if (model.across && IN_SESSION.includes(name))
     return act.say("For that, open the whole session with Shift+O.");
+  if (model.across?.audit && TELLING.includes(name))
+    return act.say("An audit does not show what the extractors preferred.");
   if (name === "rest") {
     const unseen = time - lastRest.time < DOUBLE_TAP_MS && lastRest.session !== model.view.id;
     lastRest = { time, session: unseen ? lastRest.session : model.view.id };

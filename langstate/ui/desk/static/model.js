@@ -88,23 +88,35 @@ export function learn(view) {
 }
 
 function learnAcross({ id, head, fields }) {
-  const updated = (old) => {
-    const field = old.session === id && old.head <= head && fields.find((f) => f.key === old.own);
-    if (!field) return old;
+  keepListed((old) => {
+    if (old.session !== id || old.head > head) return old;
+    const field = fields.find((each) => each.key === old.own);
+    if (!field) return null; // its row has been removed
     const { status, waits, value, by, version, doubt, policy, sure } = field;
     if (model.across.audit && by !== "you") return { ...old, head, version };
     return { ...old, head, status, waits, value, by, version, doubt, policy, sure };
-  };
-  if (model.view) model.view = { ...model.view, fields: model.view.fields.map(updated) };
+  });
+}
+
+/** Puts what the function gives in each listed field's place, and drops those that have gone. */
+function keepListed(update) {
+  if (!model.view) return;
+  const [had, fields] = [model.focus, model.view.fields.map(update).filter(Boolean)];
+  model.view = fields.length ? { ...model.view, fields } : null;
   refresh();
+  if (had && !model.focus) model.message = "A colleague has removed the field that you were on.";
 }
 
 /** Takes in what others have done. A decision on the focused field then meets theirs as a conflict. */
-export async function catchUp(head) {
-  if (model.across || !model.view || head <= model.view.head) return;
+export async function catchUp(heads) {
+  if (!model.view) return;
+  const shown = model.across ? model.fields : [{ session: model.view.id, head: model.view.head }];
+  const behind = new Set(shown.filter((s) => heads[s.session] > s.head).map((s) => s.session));
+  if (model.across) keepListed((field) => heads[field.session] !== 0 && field);
+  if (!behind.size) return;
   await settled();
-  const [before, { id }] = [focused(), model.view];
-  await fetchView({ session: id }).catch(() => {});
+  const [before, id] = [focused(), model.view?.id];
+  await Promise.allSettled([...behind].map((session) => fetchView({ session })));
   const now = model.view?.id === id && focused();
   if (
     now &&

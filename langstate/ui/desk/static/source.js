@@ -6,6 +6,8 @@ import { focusOn, run } from "./keys.js";
 import { focused, model, place, sources } from "./model.js";
 
 const BLOCK = 1000; // characters
+const LOOKS = ["", "waiting", "decided", "focus"]; // a later one goes before an earlier
+const [WAITING, DECIDED, FOCUS] = [1, 2, 3];
 
 export const pane = h("div.scroll.source", { tabindex: 0, role: "group", "aria-label": "Source" });
 
@@ -21,9 +23,9 @@ function blocks(runs) {
     parts.at(-1).content.push(node);
     parts.at(-1).text += words;
   };
-  for (const [words, owners] of runs) {
-    if (owners.length) {
-      marks.push(Object.assign(h("mark", null, words), { owners }));
+  for (const [words, ids] of runs) {
+    if (ids.length) {
+      marks.push(Object.assign(h("mark", null, words), { ids }));
       put(marks.at(-1), words);
       continue;
     }
@@ -42,11 +44,7 @@ function message({ id, role, runs }, at) {
   return h("article", { "data-role": role }, heading, h("p", { dir: "auto" }, blocks(runs)));
 }
 
-function look(owners, fields) {
-  if (owners.some(([key]) => key === model.focus)) return "focus";
-  if (owners.some(([key, json]) => fields.get(key)?.value?.json === json)) return "decided";
-  return owners.some(([key]) => fields.get(key)?.waits) ? "waiting" : "";
-}
+const marksOf = (field) => [field.value?.mark, ...field.candidates.map((each) => each.mark)];
 
 export const isShort = () => marks.length < 200;
 
@@ -61,9 +59,14 @@ export function drawSource() {
 }
 
 export function markSource() {
-  const fields = new Map(model.fields.map((field) => [field.key, field]));
+  const looks = new Map();
+  const fields = model.across ? model.fields.filter((each) => each === focused()) : model.fields;
+  for (const field of fields)
+    if (field.waits) for (const { mark } of field.candidates) looks.set(mark, WAITING);
+  for (const { value } of fields) if (value) looks.set(value.mark, DECIDED);
+  if (focused()) for (const id of marksOf(focused())) looks.set(id, FOCUS);
   for (const mark of marks) {
-    const name = look(mark.owners, fields);
+    const name = LOOKS[Math.max(...mark.ids.map((id) => looks.get(id) ?? 0))];
     if (mark.className !== name) mark.className = name;
   }
 }
@@ -74,9 +77,9 @@ export function revealMark() {
   else if (revealed.key === model.focus) return;
   revealed = { session: place().session, key: model.focus };
   const field = focused();
-  const best = (field?.value ?? field?.candidates[0])?.json;
+  const best = (field?.value ?? field?.candidates[0])?.mark;
   const own = marks.filter((mark) => mark.className === "focus");
-  const first = own.find((m) => m.owners.some(([k, json]) => k === field.key && json === best));
+  const first = own.find((m) => m.ids.includes(best));
   if (own.length) reveal(pane, first ?? own[0]);
 }
 
@@ -103,8 +106,9 @@ function onRelease({ target }) {
     // The first half of a double click may have moved the focus to a mark's field.
     focusOn(focusBeforeClick);
     run(() => openEditor(text));
-  } else if (target.owners && !isEditing()) {
-    revealed.key = target.owners[0][0]; // it is in view already
+  } else if (target.ids && !model.across && !isEditing()) {
+    const owns = (field) => marksOf(field).some((id) => target.ids.includes(id));
+    revealed.key = model.fields.find(owns)?.key ?? model.focus; // it is in view already
     focusOn(revealed.key);
   }
 }

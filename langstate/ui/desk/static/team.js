@@ -14,11 +14,11 @@ function connect(project) {
   const own = new WebSocket(location.origin.replace(/^http/, "ws") + address);
   socket = Object.assign(own, { project, onopen: () => tell(true) });
   own.onmessage = ({ data }) => {
-    const { head, left, company, give_up } = JSON.parse(data);
+    const { heads, left, company, give_up } = JSON.parse(data);
     if (socket !== own) return;
     Object.assign(model, { left, company });
     if (give_up) dropAhead();
-    catchUp(head).finally(model.onChange);
+    catchUp(heads).finally(model.onChange);
   };
   own.onclose = () => {
     if (socket !== own) return;
