@@ -1,12 +1,14 @@
 """From a file to an export, and through the ways that a browser and a server can fail."""
 
 import json
+import subprocess
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.benchmarks import workload
 from tests.browser.desk import Desk
-from tests.running import Server
+from tests.running import LANGSTATE, Server
 from tests.samples import claim
 
 REGISTRATION = {
@@ -145,3 +147,18 @@ def test_a_key_does_not_confirm_a_candidate_that_has_only_just_arrived(desk_for,
     desk.press("1")  # its reply brings the new candidate, and the next key follows at once
     expect(desk.notice).to_contain_text("New evidence has just arrived")
     assert desk.saved() == {"host": {"name": "Ada Lovelace"}}
+
+
+def test_review_goes_on_while_thirty_megabytes_are_imported(desk_for, shared, tmp_path):
+    file = workload.write_sessions(tmp_path / "large.jsonl", 8200)
+    assert file.stat().st_size > 30e6
+    desk = desk_for({"id": "s", "evidence": [claim("a", "x", 0.9), claim("a", "y", 0.5)]})
+    command = [LANGSTATE, "import", file, "-p", desk.project.name, "--db", shared.workspace.path]
+    saves = 0
+    with subprocess.Popen(command) as importing:
+        while importing.poll() is None:
+            desk.field("a").click(position={"x": 5, "y": 5})
+            desk.press("12"[saves % 2])
+            assert desk.saved() == {"a": "xy"[saves % 2]}
+            saves += 1
+    assert (importing.returncode, desk.project.progress().total) == (0, 8201) and saves > 1

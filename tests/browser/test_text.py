@@ -83,3 +83,12 @@ def test_selecting_source_text_fills_in_the_focused_fields_value(desk_for):
     expect(desk.field("host").get_by_role("textbox")).to_have_value("Grace")
     desk.press("Enter")
     assert desk.saved() == {"host": "Grace"}
+
+
+def test_chinese_and_arabic_values_are_highlighted_by_their_own_characters(desk_for):
+    text = "😀 发票号码 من ليلى حسن"
+    evidence = [claim("a", "号码", start=4, end=6), claim("b", "ليلى", start=10, end=14)]
+    desk = desk_for({"id": "s", "text": text, "evidence": evidence})
+    for value in ("号码", "ليلى"):
+        expect(desk.page.locator("mark.focus")).to_have_text([value])
+        desk.press("j")
