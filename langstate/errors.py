@@ -48,3 +48,8 @@ class BadRecords(InvalidInput):
 
 class ExtractionError(LangStateError):
     """A mutator is not set up, or gave no usable answer. The state is as it was."""
+
+
+def reason_of(error: Exception) -> str:
+    """Ours say all that there is to say; of any other, the type is half of the story."""
+    return str(error) if isinstance(error, LangStateError) else f"{type(error).__name__}: {error}"

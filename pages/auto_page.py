@@ -44,9 +44,7 @@ with steps:
         if not frame.may("admin"):
             st.caption("An admin can apply this.")
         elif st.button(label, type="primary"):
-            bar = st.progress(0.0, "Accepting")
-            run = project.auto_accept(
-                limit, progress=lambda share: bar.progress(share, "Accepting")
-            ).run
+            with frame.progress_bar("Accepting") as progress:
+                run = project.auto_accept(limit, progress=progress).run
             st.session_state["auto-accepted"] = str(run or "Nothing has changed.").splitlines()[0]
             st.rerun()

@@ -56,8 +56,8 @@ with result:
     skip_bad = bool(report.bad) and st.checkbox("Skip the bad records, and import the rest")
     blocked = not (report.new or report.updated or schema) or (bool(report.bad) and not skip_bad)
     if st.button("Import", type="primary", disabled=blocked):
-        bar = st.progress(0.0, "Importing")
-        job.commit(skip_bad=skip_bad, progress=lambda share: bar.progress(share, "Importing"))
+        with frame.progress_bar("Importing") as progress:
+            job.commit(skip_bad=skip_bad, progress=progress)
         preview.forget()
         frame.choose_project(name)
         st.session_state.update(imports=done + 1, imported=f"Imported into “{name}”: {report}.")

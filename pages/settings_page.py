@@ -48,8 +48,8 @@ with result:
     if effect := change.preview():
         text.notice("warning" if effect.stale or effect.reopened else "info", str(effect))
         if st.button("Save", type="primary"):
-            bar = st.progress(0.0, "Applying")
-            change.apply(lambda share: bar.progress(share, "Applying"))
+            with frame.progress_bar("Applying") as progress:
+                change.apply(progress)
             st.session_state["saved"] = True
             st.rerun()
     elif st.session_state.pop("saved", False):

@@ -83,10 +83,8 @@ class Guard:
 
     def _identify(self, request: HTTPConnection) -> Person | None:
         host, accounts = request.headers.get("host", ""), self._workspace.accounts
-        if request.headers.get("origin", f"http://{host}") not in (
-            f"http://{host}",
-            f"https://{host}",
-        ):
+        own = (f"http://{host}", f"https://{host}")
+        if request.headers.get("origin", own[0]) not in own:
             raise Forbidden(
                 "Requests from other sites are refused. A proxy must pass on the Host header."
             )

@@ -1,7 +1,8 @@
 """Slow down the guessing of passwords."""
 
 import time
-from collections import OrderedDict
+
+from cachetools import TTLCache
 
 _LONGEST_WAIT = 300  # seconds; no longer, as a stranger can make anyone wait
 _FORGOTTEN = 3600  # seconds
@@ -13,7 +14,7 @@ class Throttle:
 
     def __init__(self, free: int) -> None:
         self._free = free
-        self._failures: OrderedDict[str, tuple[int, float]] = OrderedDict()
+        self._failures: TTLCache[str, tuple[int, float]] = TTLCache(_KEPT, _FORGOTTEN)
 
     def wait(self, key: str) -> float:
         count, last = self._failures.get(key, (0, 0))
@@ -22,11 +23,7 @@ class Throttle:
 
     def count(self, key: str) -> None:
         """Before the password is checked, so that tries at the same time count too."""
-        count, last = self._failures.pop(key, (0, 0))
-        now = time.monotonic()
-        self._failures[key] = (1 + count * (now - last < _FORGOTTEN), now)
-        if len(self._failures) > _KEPT:
-            self._failures.popitem(last=False)
+        self._failures[key] = (1 + self._failures.get(key, (0, 0))[0], time.monotonic())
 
     def forgive(self, key: str, tries: int) -> None:
         count, last = self._failures.get(key, (0, 0))

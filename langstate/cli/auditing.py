@@ -9,7 +9,6 @@ from langstate.errors import InvalidInput
 
 
 def auto_accept(
-    context: typer.Context,
     project: ProjectName,
     max_error: Annotated[
         str, typer.Option(metavar="SHARE", help="The error limit, such as 5% or 0.05.")
@@ -32,7 +31,7 @@ def auto_accept(
 
     if again and not ask:
         raise InvalidInput("--again needs --ask.")
-    with open_workspace(context, db) as workspace:
+    with open_workspace(db) as workspace:
         chosen = workspace.project(project)
         if stop:
             chosen.stop_auto_accept()

@@ -8,16 +8,14 @@ import typer
 from langstate.cli.options import Db, open_workspace
 
 
-def check(context: typer.Context, db: Db = None) -> None:
+def check(db: Db = None) -> None:
     """Verify the database, and rebuild from the log whatever disagrees with it."""
-    with open_workspace(context, db) as workspace:
+    with open_workspace(db) as workspace:
         typer.echo(workspace.check())
 
 
-def backup(
-    context: typer.Context, file: Annotated[Path, typer.Argument(metavar="FILE")], db: Db = None
-) -> None:
+def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], db: Db = None) -> None:
     """Copy the database to a new file, also while it is being served."""
-    with open_workspace(context, db) as workspace:
+    with open_workspace(db) as workspace:
         workspace.backup(file)
     typer.echo(f"Backed up to {file}.")

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from langstate.cli.options import Db, ProjectName, open_workspace, progress_bar, say
-from langstate.formats.writing import WRITERS
+from langstate.formats.writing import WRITERS, write_whole
 
 if TYPE_CHECKING:
     from langstate.workspace import Project, Workspace
 
 
 def export(
-    context: typer.Context,
     project: ProjectName,
     format: Annotated[
         str,
@@ -47,7 +46,7 @@ def export(
         raise typer.BadParameter(f"--flat cannot go with --content {content}")
     suffix = output.suffix[1:].lower() if output else ""
     format = format or (suffix if suffix in ("csv", "xlsx", "html") else "jsonl")
-    with open_workspace(context, db) as workspace:
+    with open_workspace(db) as workspace:
         chosen = workspace.project(project)
         if format == "html":
             return _report(workspace, chosen, session, output)
@@ -78,7 +77,6 @@ def _report(
     workspace: "Workspace", project: "Project", session: str | None, output: Path | None
 ) -> None:
     from langstate.views.report import report
-    from langstate.workspace.exporting import write_whole
 
     if not session or (output and output.resolve() == workspace.path.resolve()):
         raise typer.BadParameter("a report needs --session, and a file other than the database")

@@ -12,7 +12,6 @@ from langstate.formats import inputs
 
 
 def extract(
-    context: typer.Context,
     project: ProjectName,
     files: Annotated[
         list[Path] | None,
@@ -30,12 +29,9 @@ def extract(
     """Run extractors over files or, without any, over the project's own sources."""
     from langstate.formation.choosing import mutators
 
-    chosen, found, read = (
-        mutators(mutator or ()),
-        inputs.from_paths(files or ()),
-        read_schema(schema, root),
-    )
-    with open_workspace(context, db, create=bool(files)) as workspace:
+    chosen, found = mutators(mutator or ()), inputs.from_paths(files or ())
+    read = read_schema(schema, root)
+    with open_workspace(db, create=bool(files)) as workspace:
         sessions, unread = None, []
         if files or read:
             with workspace.start_import(project, schema=read) as job:
@@ -54,7 +50,6 @@ def extract(
 
 
 def evaluate(
-    context: typer.Context,
     project: ProjectName,
     gold: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The right values, shaped like an export.")
@@ -62,7 +57,7 @@ def evaluate(
     db: Db = None,
 ) -> None:
     """Score each extractor, field by field, against a gold file or reviewers' decisions."""
-    with open_workspace(context, db) as workspace:
+    with open_workspace(db) as workspace:
         scores = workspace.project(project).evaluate(gold)
     if scores.unmatched:
         say(f"Gold records without a session here: {scores.unmatched:,}.")

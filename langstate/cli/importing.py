@@ -11,7 +11,6 @@ from langstate.formats import inputs
 
 
 def import_files(
-    context: typer.Context,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, or folders.")],
     project: ProjectName,
     schema: SchemaFile = None,
@@ -36,18 +35,15 @@ def import_files(
 ) -> None:
     """Import sessions, creating the project if it is new."""
     found, read = inputs.from_paths(files), read_schema(schema, root)
+    documents = inputs.from_paths([sources] if sources else [], inputs.SOURCE_SUFFIXES)
     with (
-        open_workspace(context, db, create=True) as workspace,
+        open_workspace(db, create=True) as workspace,
         workspace.start_import(
             project, format=format, mutator=mutator, schema=read, names=name
         ) as job,
     ):
         with progress_bar("Checking") as progress:
-            job.check(
-                found,
-                progress,
-                inputs.from_paths([sources] if sources else [], inputs.SOURCE_SUFFIXES),
-            )
+            job.check(found, progress, documents)
         if (skip_bad or not job.report.bad) and (effect := job.effect()):
             say(f"This changes the project's schema.\n{effect}")
         with progress_bar("Importing") as progress:

@@ -26,18 +26,17 @@ Db = Annotated[
 ProjectName = Annotated[str, typer.Option("--project", "-p", help="The project's name.")]
 
 
-def database(context: typer.Context, db: Path | None) -> Path:
-    """`--db` may stand before the subcommand as well as after it."""
-    return Path(db or context.find_root().params["db"] or locations.database()).expanduser()
+def database(db: Path | None) -> Path:
+    return Path(db or locations.database()).expanduser()
 
 
-def open_workspace(context: typer.Context, db: Path | None, create: bool = False) -> "Workspace":
+def open_workspace(db: Path | None, create: bool = False) -> "Workspace":
     from langstate.workspace import Workspace
 
     # A command makes millions of small objects, and few cycles: look for those less often.
     gc.freeze()
     gc.set_threshold(50_000)
-    path = database(context, db)
+    path = database(db)
     if not create and not path.exists():
         raise NotFound(f"There is no database at {path}. Name one with --db, or import first.")
     return Workspace(path)

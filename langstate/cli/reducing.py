@@ -9,7 +9,6 @@ from langstate.errors import InvalidInput
 
 
 def reduce(
-    context: typer.Context,
     project: ProjectName,
     threshold: Annotated[
         float | None, typer.Option(min=0, max=1, help="For this run: the least confidence.")
@@ -33,7 +32,7 @@ def reduce(
         *([Agreement(agree)] if agree else []),
     )
     policy = AllOf(given) if len(given) > 1 else next(iter(given), None)
-    with open_workspace(context, db) as workspace, progress_bar("Reducing") as progress:
+    with open_workspace(db) as workspace, progress_bar("Reducing") as progress:
         chosen = workspace.project(project)
         if take_back:
             run = chosen.take_back(None if take_back == "last" else take_back, progress)

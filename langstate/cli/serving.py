@@ -33,12 +33,13 @@ def start(
     context: typer.Context, port: Port = PORT, no_browser: NoBrowser = False, db: Db = None
 ) -> None:
     """Check what language models extract. Without a command, serve and open the browser."""
+    if db:  # it may stand before a subcommand, as well as after it
+        os.environ["LANGSTATE_DB"] = str(db)
     if context.invoked_subcommand is None:
-        serve(context, HOST, port, no_browser, db=db)
+        serve(HOST, port, no_browser)
 
 
 def serve(
-    context: typer.Context,
     host: Host = HOST,
     port: Port = PORT,
     no_browser: NoBrowser = False,
@@ -46,7 +47,7 @@ def serve(
     db: Db = None,
 ) -> None:
     """Serve the pages and the HTTP API."""
-    path = database(context, db)
+    path = database(db)
     if not locations.is_loopback(host):
         _require_accounts(host, path)
     if verbose:

@@ -24,7 +24,6 @@ Root = Annotated[
 
 
 def settings(
-    context: typer.Context,
     project: ProjectName,
     schema: SchemaFile = None,
     root: Root = None,
@@ -55,7 +54,7 @@ def settings(
         changes["policy"] = policy
     if locale is not None:
         changes["locale"] = locale
-    with open_workspace(context, db) as workspace:
+    with open_workspace(db) as workspace:
         chosen = workspace.project(project)
         if draft:
             return typer.echo(dumps(chosen.draft_schema(), indent=2))

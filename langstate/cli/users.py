@@ -15,7 +15,6 @@ Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 @app.command()
 def add(
-    context: typer.Context,
     name: Name,
     role: Annotated[
         Role | None, typer.Option(help="Else admin for the first, and then reviewer.")
@@ -27,15 +26,15 @@ def add(
 ) -> None:
     """Add a person. The password is asked for, or read from standard input."""
     password = None if no_password else _password()
-    with open_workspace(context, db, create=True) as workspace:
+    with open_workspace(db, create=True) as workspace:
         person = workspace.accounts.add(name, role, password)
     typer.echo(f"Added {person.name}, as {person.role}. Everyone must sign in.")
 
 
 @app.command("list")
-def list_people(context: typer.Context, db: Db = None) -> None:
+def list_people(db: Db = None) -> None:
     """List the people, each with their API tokens."""
-    with open_workspace(context, db) as workspace:
+    with open_workspace(db) as workspace:
         people, tokens = workspace.accounts.people(), workspace.accounts.tokens()
     for person in people:
         typer.echo(f"{person.name}\t{person.role}")
@@ -47,21 +46,20 @@ def list_people(context: typer.Context, db: Db = None) -> None:
 
 @app.command()
 def change(
-    context: typer.Context,
     name: Name,
     role: Annotated[Role | None, typer.Option(help="Without it, the password.")] = None,
     db: Db = None,
 ) -> None:
     """Give a person another role, or a new password."""
-    with open_workspace(context, db) as workspace:
+    with open_workspace(db) as workspace:
         workspace.accounts.change(name, role, None if role else _password())
     typer.echo(f"Changed the {'role' if role else 'password'} of {name}.")
 
 
 @app.command()
-def remove(context: typer.Context, name: Name, db: Db = None) -> None:
+def remove(name: Name, db: Db = None) -> None:
     """End a person's access at once. Their decisions stay."""
-    with open_workspace(context, db) as workspace:
+    with open_workspace(db) as workspace:
         workspace.accounts.remove(name)
         if not workspace.accounts.exist():
             say("No account is left, so nobody signs in and only this machine is served.")
@@ -72,22 +70,19 @@ def remove(context: typer.Context, name: Name, db: Db = None) -> None:
 
 @app.command()
 def token(
-    context: typer.Context,
     name: Name,
     label: Annotated[str, typer.Option(help="What it is for.")] = "",
     db: Db = None,
 ) -> None:
     """Print a new API token that acts as that person."""
-    with open_workspace(context, db) as workspace:
+    with open_workspace(db) as workspace:
         typer.echo(workspace.accounts.add_token(name, label))
 
 
 @app.command()
-def revoke(
-    context: typer.Context, token: Annotated[str, typer.Argument(metavar="ID")], db: Db = None
-) -> None:
+def revoke(token: Annotated[str, typer.Argument(metavar="ID")], db: Db = None) -> None:
     """Remove an API token, by the id that `list` shows."""
-    with open_workspace(context, db) as workspace:
+    with open_workspace(db) as workspace:
         workspace.accounts.revoke(token)
     typer.echo(f"Revoked {token}.")
 

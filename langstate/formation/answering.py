@@ -53,14 +53,8 @@ class QuestionAnsweringMutator(BaseMutator):
         for (start, end), chance in sorted(merged.items(), key=lambda item: item[1])[-_KEPT:]:
             if chance >= _LEAST:
                 why = f"It answers “{question}”"
-                yield Evidence(
-                    target.path,
-                    text[start:end],
-                    round(min(chance, 1), 3),
-                    why,
-                    start=start,
-                    end=end,
-                )
+                score = round(min(chance, 1), 3)
+                yield Evidence(target.path, text[start:end], score, why, start=start, end=end)
 
     def _spans(self, question: str, text: str) -> list[tuple[int, int, float]]:
         """The likeliest passages. A long text is read in windows, which compete with each other."""

@@ -5,7 +5,7 @@ from math import isclose
 
 from langstate.formation.mutator import BaseMutator, MutationContext, StructuredInput
 from langstate.state.interpretive import InterpretiveState
-from langstate.state.values import exact, identity
+from langstate.state.values import exact, same
 
 
 @dataclass
@@ -49,7 +49,7 @@ class LLMEvaluator:
             right, got = expected.get_best_value(path), actual.get_best_value(path)
             if not (right and got):
                 comparison.missing_fields.append(path)
-            elif identity(exact(right.value)) == identity(exact(got.value)) and isclose(
+            elif same(*exact([right.value, got.value])) and isclose(
                 right.confidence, got.confidence
             ):
                 comparison.matching_fields.append(path)

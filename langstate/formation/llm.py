@@ -64,11 +64,8 @@ class LLMMutator(BaseMutator):
         waiting, skipped = _parts(context.input.prompt, self.part_size), 0
         while waiting:
             part = waiting.pop(0)
-            known = (
-                replace(context, state=self.result(context, found).updated_state)
-                if found
-                else context
-            )
+            state = self.result(context, found).updated_state if found else context.state
+            known = replace(context, state=state)
             try:
                 claims, bad = await self._ask(prompt_for(known, part), replies)
             except TooLong:
@@ -116,13 +113,8 @@ def _items(answer: str) -> list[values.Value] | None:
             value = values.loads(text)
             if isinstance(value, dict):
                 lists = [item for item in value.values() if isinstance(item, list)]
-                value = (
-                    [value]
-                    if "path" in value
-                    else lists[0]
-                    if len(lists) == 1 and (lists[0] or len(value) == 1)
-                    else None
-                )
+                wraps = len(lists) == 1 and (lists[0] or len(value) == 1)
+                value = [value] if "path" in value else lists[0] if wraps else None
             # An empty list counts only as the whole answer, not as a piece of a broken one.
             if isinstance(value, list) and (value or text in (answer, *fenced)):
                 return value

@@ -122,13 +122,8 @@ class _Reading:
         """One that stands alone is likelier, and so is one that the text repeats."""
         counts = Counter(self._text[slice(*spot)] for spot in spots)
         why = f"It has the form of the {target.name}"
-        return {
-            spot: (
-                0.7 if len(counts) == 1 else min(0.2 + counts[self._text[slice(*spot)]] / 10, 0.5),
-                why,
-            )
-            for spot in spots
-        }
+        scores = {w: 0.7 if len(counts) == 1 else min(0.2 + n / 10, 0.5) for w, n in counts.items()}
+        return {spot: (scores[self._text[slice(*spot)]], why) for spot in spots}
 
     def _as_answer(self, target: Target) -> dict[Spot, tuple[float, str]]:
         match = regex.fullmatch(r"\s*([^\n:@]{1,60}?)[.!]?\s*", self._text)
@@ -165,13 +160,8 @@ def _kind(target: Target) -> str:
     if shape and shape.note("format") in ("date", "email"):
         return str(shape.note("format"))
     if shape and shape.types & {"integer", "boolean"} and "string" not in shape.types:
-        return (
-            "amount"
-            if "number" in shape.types
-            else "number"
-            if "integer" in shape.types
-            else "truth"
-        )
+        numeric = "amount" if "number" in shape.types else "number"
+        return numeric if "integer" in shape.types else "truth"
     if shape and shape.note("pattern"):
         return "pattern"
     return next((kind for kind, hints in _HINTS.items() if words & hints), "text")

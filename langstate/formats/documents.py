@@ -32,10 +32,8 @@ def read_document(name: str, content: bytes) -> Record:
             media, texts = PDF, list(_texts(pdf))
     else:
         with _opened_image(content) as image:
-            media, texts = (
-                image.get_format_mimetype(),
-                [""] * _page_count(getattr(image, "n_frames", 1)),
-            )
+            media = image.get_format_mimetype()
+            texts = [""] * _page_count(getattr(image, "n_frames", 1))
     starts = tuple(accumulate(map(len, texts), initial=0))[:-1]
     digest = hashlib.sha256(content).hexdigest()
     source = Source("".join(texts), name, media=media, pages=starts, digest=digest)

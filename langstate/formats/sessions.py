@@ -48,15 +48,7 @@ def read_tidy(text: str) -> Record | None:
 
 def recognises(value: dict[str, Any]) -> bool:
     found = {key.lower(): item for key, item in value.items()}
-    only_ours = found.keys() <= {
-        "id",
-        "text",
-        "sources",
-        "evidence",
-        "dependencies",
-        "mutator_id",
-        "data",
-    }
+    only_ours = found.keys() <= {"id", "text", "mutator_id", "data", *_LISTS}
 
     def lists(name: str, *keys: str) -> bool:
         items = found[name] if isinstance(found.get(name), list) else []

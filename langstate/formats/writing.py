@@ -1,10 +1,14 @@
 """Write exported records as a stream of bytes."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 import msgspec
 
+from langstate.errors import InvalidInput
 from langstate.formats.sheets import csv_export, xlsx_export
 
 
@@ -37,3 +41,24 @@ WRITERS = {
         tabular=True,
     ),
 }
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A file to write, which takes that one's place only once it is whole. A pipe is itself."""
+    is_pipe = path.exists() and not path.is_file()
+    draft = path.resolve().with_name(f".{uuid4().hex}.part")
+    try:
+        yield path if is_pipe else draft
+        if not is_pipe:
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise InvalidInput(f"{path}: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_whole(path: Path, parts: Iterable[bytes]) -> None:
+    with drafted(path) as draft, draft.open("wb") as file:
+        file.writelines(parts)

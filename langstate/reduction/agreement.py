@@ -23,11 +23,8 @@ class Agreement(Policy, frozen=True):
         if silent := len(everyone - {voice for voice, _ in votes}) * (best.value is not None):
             count[None] += silent
         dissenting = max(count.values(), default=0)
-        if (
-            agreeing >= self.at_least
-            and agreeing > dissenting
-            and not (self.unanimous and dissenting)
-        ):
+        unopposed = not (self.unanimous and dissenting)
+        if agreeing >= self.at_least and agreeing > dissenting and unopposed:
             return accept(best, f"{agreeing} of {len(everyone)} extractors agree")
         if count.total() > silent:
             return Pending("the extractors disagree")

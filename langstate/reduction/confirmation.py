@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from langstate.reduction.policy import Pending, Policy, Question, Resolved
 from langstate.state.candidates import tied
-from langstate.state.values import Value, identity
+from langstate.state.values import Value, same
 
 
 class ExplicitConfirmation(Policy, frozen=True):
@@ -19,7 +19,7 @@ class Answer:
 
     def resolve(self, question: Question) -> Resolved:
         for candidate in question.candidates:
-            if identity(candidate.value) == identity(self.answer):
+            if same(candidate.value, self.answer):
                 return Resolved(self.answer, tuple(candidate.evidence), "picked a candidate")
         return Resolved(self.answer, (), "left it empty" if self.answer is None else "typed it")
 

@@ -84,12 +84,8 @@ def admit(answer: Resolved | Pending, question: Question) -> Resolved | Pending:
             return Pending(f"the value is not valid: {problem}")
     for candidate in question.candidates:
         if (candidate.negative or candidate.ambiguous) and candidate.value == answer.value:
-            doubt = (
-                "the evidence is against it"
-                if candidate.negative
-                else "it can be read in more than one way"
-            )
-            return Pending(doubt)
+            against, unclear = "the evidence is against it", "it can be read in more than one way"
+            return Pending(against if candidate.negative else unclear)
     return answer
 
 

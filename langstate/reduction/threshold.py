@@ -27,9 +27,8 @@ class Threshold(Policy, frozen=True):
         runner_up = rival(question.candidates) if self.margin else None
         second = max(runner_up.confidence or 0, 0) if runner_up else 0
         # In decimals, where 0.9 - 0.7 is 0.2.
-        if second and Decimal(str(best.confidence)) - Decimal(str(second)) < Decimal(
-            str(self.margin)
-        ):
+        lead = Decimal(str(best.confidence)) - Decimal(str(second))
+        if second and lead < Decimal(str(self.margin)):
             return Pending(f"the runner-up is within {_percent(self.margin)}")
         return accept(best, f"its confidence of {_percent(best.confidence)} reaches the threshold")
 

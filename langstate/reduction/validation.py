@@ -27,7 +27,7 @@ class Validation(Policy, frozen=True):
         passing = [
             candidate
             for candidate in question.candidates
-            if candidate.value is not None and not (candidate.negative or candidate.problem)
+            if candidate.value is not None and candidate.eligible
             if all(check(candidate) for check in checks.values())
         ]
         names = " and ".join(checks)

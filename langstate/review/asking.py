@@ -43,22 +43,15 @@ def pending(sheet: Sheet, required: Collection[str] = ()) -> list[Field]:
     """The fields that wait, each after those that it depends on; then those of broken rules."""
     waiting = {f.key: f for f in sheet.fields.values() if f.waits}
     waiting |= {f.key: f for f in unfilled(sheet, required)}
-    under: dict[str, list[Field]] = {}
-    needs: dict[str, list[str]] = {}
-    for each in waiting.values():
-        for place in paths.lineage(each.key):
-            under.setdefault(place, []).append(each)
-    for edge in sheet.links.hyperedges:
-        needs.setdefault(edge.target, []).extend(edge.sources)
+    under = paths.under(waiting)
 
-    def with_needs(each: Field) -> Iterator[Field]:
-        if waiting.pop(each.key, None):
-            for source in (s for place in paths.lineage(each.key) for s in needs.get(place, ())):
-                for other in under.get(source, ()):
-                    yield from with_needs(other)
+    def with_needs(key: str) -> Iterator[Field]:
+        if each := waiting.pop(key, None):
+            for other in (k for source in sheet.links.needs(key) for k in under.get(source, ())):
+                yield from with_needs(other)
             yield each
 
-    ordered = [each for first in list(waiting.values()) for each in with_needs(first)]
+    ordered = [each for first in list(waiting) for each in with_needs(first)]
     return ordered or [f for c in sheet.checks if c.state == "broken" for f in c.fields]
 
 
@@ -70,11 +63,8 @@ def next_request(
     if not fields:
         problem = "; ".join(f"{path}: {message}" for path, message in sheet.violations)
         prompt = f"Please correct this: {problem}" if problem else "What would you like to record?"
-        return (
-            None
-            if sheet.status == "complete"
-            else InteractionRequest(InteractionType.PROMPT, prompt)
-        )
+        done = sheet.status == "complete"
+        return None if done else InteractionRequest(InteractionType.PROMPT, prompt)
     first, names = fields[0], [each.path for each in fields]
     options = options_for(first, refused)
     name, note = _name(first), _note(sheet, first)
@@ -88,18 +78,14 @@ def next_request(
         )
     choices = first.shape.choices if first.shape else []
     prompt = _own_prompt(sheet, first) or f"{note}What is the {name}?"
-    return InteractionRequest(
-        InteractionType.SELECTION if choices else InteractionType.PROMPT,
-        prompt,
-        list(choices),
-        names,
-    )
+    kind = InteractionType.SELECTION if choices else InteractionType.PROMPT
+    return InteractionRequest(kind, prompt, list(choices), names)
 
 
 def options_for(each: Field, refused: Collection[tuple[str, Hashable]]) -> list[values.Value]:
     """The field's value if it has one, then the candidates that could be confirmed."""
     offered = [each.value] if each.value is not None and not each.problem(each.value) else []
-    offered += (c.value for c in each.candidates if not (c.problem or c.negative))
+    offered += (c.value for c in each.candidates if c.eligible)
     distinct = {values.identity(value): value for value in offered}
     return [value for name, value in distinct.items() if (each.path, name) not in refused]
 

@@ -80,7 +80,7 @@ def _lists(positions: Positions, layout: Layout) -> dict[str, list[str]]:
 def _facts(positions: Positions, layout: Layout, fields: Mapping[str, Field]) -> Facts:
     found: dict[str, values.Value] = {}
     for key, field in fields.items():
-        offered = (c.value for c in field.candidates if not (c.problem or c.negative))
+        offered = (c.value for c in field.candidates if c.eligible)
         value = field.value if field.decision else next(offered, None)
         if value is not None:
             found[key] = value

@@ -33,7 +33,7 @@ class Decide:
     def event(self, sheet: Sheet) -> events.Decided:
         field = _field(sheet, self.field)
         value = _admitted(field, values.from_text(self.text, self.kind))
-        if not (field.decision and values.identity(field.value) == values.identity(value)):
+        if not (field.decision and values.same(field.value, value)):
             _expect(sheet, field, self.version)
         answer = Answer(value).resolve(field.question)
         return _decided(sheet, {field.key: answer}, "audit" if self.audit else "single", self.seen)
@@ -83,14 +83,10 @@ class ConfirmRest:
         for pick in self.picks:
             field = _field(sheet, pick.field)
             _expect(sheet, field, pick.version)
-            answer = verdicts.get(field.key)
-            picked = values.identity(values.loads(pick.json))
+            answer, picked = verdicts.get(field.key), values.loads(pick.json)
             if field.status == "accepted":  # since the author saw it; a person goes first
-                answer = replace(
-                    Answer(_admitted(field, values.loads(pick.json))).resolve(field.question),
-                    reason="confirmed it with the rest",
-                )
-            if not isinstance(answer, Resolved) or values.identity(answer.value) != picked:
+                answer = _answer(field, picked, "confirmed it with the rest")
+            if not (isinstance(answer, Resolved) and values.same(answer.value, picked)):
                 raise Conflict(f"{field.path} has changed since you saw it. Look again.")
             answers[field.key] = answer
         if not answers:
@@ -110,8 +106,8 @@ class ConfirmPicks:
         answers = {}
         for pick in self.picks:
             _expect(sheet, field := _field(sheet, pick.field), pick.version)
-            answer = Answer(_admitted(field, values.loads(pick.json))).resolve(field.question)
-            answers[field.key] = replace(answer, reason="confirmed it with other sessions")
+            picked = values.loads(pick.json)
+            answers[field.key] = _answer(field, picked, "confirmed it with other sessions")
         if not answers:
             raise InvalidInput("There is nothing to confirm.")
         return _decided(sheet, answers, "bulk", self.seen)
@@ -251,6 +247,10 @@ def _admitted(field: Field, given: values.Value) -> values.Value:
     if problem := field.problem(value):
         raise InvalidInput(f"{field.path}: {problem}")
     return value
+
+
+def _answer(field: Field, value: values.Value, reason: str) -> Resolved:
+    return replace(Answer(_admitted(field, value)).resolve(field.question), reason=reason)
 
 
 def _expect(sheet: Sheet, field: Field, version: str | None) -> None:

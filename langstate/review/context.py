@@ -81,8 +81,7 @@ def _entangled(checks: list[Check]) -> Iterator[list[Check]]:
 def _solve(checks: list[Check]) -> dict[str, Resolved | Pending]:
     fields = list({f.key: f for c in checks for f in c.fields if f.status == "open"}.values())
     options = [
-        list({c.gist: c for c in reversed(f.candidates) if not (c.problem or c.negative)}.values())
-        for f in fields
+        list({c.gist: c for c in reversed(f.candidates) if c.eligible}.values()) for f in fields
     ]
     work = prod(map(len, options))
     if work > MOST_COMBINATIONS or work * len(fields) > 25 * MOST_COMBINATIONS:

@@ -1,10 +1,12 @@
 """One field of a session, as it stands."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from langstate.reduction.policy import Question
+from langstate.reduction.policy import Pending, Question, Resolved
 from langstate.review.events import Decided
 from langstate.schema.typed import readings
+from langstate.state import paths
 from langstate.state.candidates import Candidate, candidates_of
 from langstate.state.evidence import Blank, Evidence
 from langstate.state.values import Value
@@ -94,3 +96,14 @@ class Field:
     def problem(self, value: Value) -> str | None:
         """Why the value cannot be confirmed here. "No value" always can."""
         return self.shape.problem(value) if self.shape and value is not None else None
+
+
+def without_clashes(
+    verdicts: dict[str, Resolved | Pending], fields: Iterable[Field]
+) -> dict[str, Resolved | Pending]:
+    """With those left open whose values no record could hold, beside the fields' and each other."""
+    given = {field.key: field.value for field in fields if field.decision}
+    given |= {key: v.value for key, v in verdicts.items() if isinstance(v, Resolved)}
+    clash = paths.clashing([key for key, value in given.items() if value is not None])
+    held = Pending("it cannot have a value together with a field inside or around it")
+    return verdicts | {key: held for key in clash if key in verdicts}

@@ -7,6 +7,7 @@ from langstate.review.events import Step
 from langstate.review.fields import Field
 from langstate.review.positions import list_of
 from langstate.review.sheet import Sheet
+from langstate.state.candidates import score
 from langstate.state.values import describe
 
 
@@ -27,8 +28,7 @@ def field_history(sheet: Sheet, key: str) -> list[HistoryEntry]:
     ]
     for number, claim in sheet.field(key).evidence.items():
         step = next(arrival.step for arrival in sheet.log.arrivals if number in arrival.numbers)
-        score = "no score" if claim.confidence is None else f"{claim.confidence:.0%}"
-        text = f"offered {describe(claim.value)} ({score})"
+        text = f"offered {describe(claim.value)} ({score(claim.confidence)})"
         text += f": {claim.inference}" if claim.inference else ""
         entries.append(HistoryEntry(step.seq, step.time, claim.mutator_id or "", text))
     return sorted(entries, key=lambda entry: entry.seq)

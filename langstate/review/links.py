@@ -4,25 +4,33 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from langstate.errors import InvalidInput
+from langstate.state import paths
 from langstate.state.evidence import Dependency
 
 
 class Links(NamedTuple):
     hyperedges: tuple[Dependency, ...]
     cycles: dict[Dependency, str]  # each with the reason
+    ways: dict[str, list[tuple[str, ...]]]  # the sources of each hyperedge, by its target
+
+    def needs(self, key: str) -> list[str]:
+        """What a field depends on directly, itself or through what it lies in."""
+        ways = (way for place in paths.lineage(key) for way in self.ways.get(place, ()))
+        return [source for way in ways for source in way] if self.ways else []
 
 
 @lru_cache(maxsize=256)  # the sessions of a project mostly share their dependencies
 def link(dependencies: tuple[Dependency, ...]) -> Links:
     """Earlier ones go first."""
     if not dependencies:
-        return Links((), {})
+        return Links((), {}, {})
     from langstate.state.canonical import CanonicalState  # networkx is slow to load
 
-    state, cycles = CanonicalState(), {}
+    state, cycles, ways = CanonicalState(), {}, dict[str, list[tuple[str, ...]]]()
     for dependency in dependencies:
         try:
             state.add_dependency(dependency.sources, dependency.target)
+            ways.setdefault(dependency.target, []).append(dependency.sources)
         except InvalidInput as error:
             cycles[dependency] = str(error)
-    return Links(tuple(each for each in dependencies if each not in cycles), cycles)
+    return Links(tuple(each for each in dependencies if each not in cycles), cycles, ways)

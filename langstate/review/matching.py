@@ -85,9 +85,7 @@ class _Matcher:
             key = paths.reroute(path, keys)
             known = self._known.lists.get(key, {})
             rows = sorted(incoming, key=row_id)
-            if (
-                self._schema and self._schema.at(path).is_tuple
-            ):  # there, the position is the meaning
+            if self._schema and self._schema.at(path).is_tuple:  # its positions have a meaning
                 keys |= {row: f"{key}.{row_id(row)}" for row in rows}
                 continue
             pairs = _Pairing(known, incoming, before).pairs() if known else {}

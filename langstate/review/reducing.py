@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from langstate.errors import InvalidInput
+from langstate.errors import reason_of
 from langstate.reduction.plan import Plan, admit
 from langstate.reduction.policy import Pending, Resolved
 from langstate.review.context import SessionContext
 from langstate.review.events import Accepted, Choice
-from langstate.review.fields import Field
+from langstate.review.fields import Field, without_clashes
 from langstate.review.log import Decision
 from langstate.review.sheet import Sheet
 from langstate.review.vouching import Guess
 from langstate.state import paths
-from langstate.state.values import identity
+from langstate.state.values import same
 
 
 class Reduction:
@@ -54,16 +54,7 @@ class Reduction:
             verdicts = dict(self._in_dependency_order(self.free))
         else:
             verdicts = {field.key: self._verdict(field) for field in self.free}
-        filled = [f.key for f in sheet.decided if f.value is not None]
-        filled += (
-            k for k, v in verdicts.items() if isinstance(v, Resolved) and v.value is not None
-        )
-        for key in paths.clashing(filled):
-            if key in verdicts:
-                verdicts[key] = Pending(
-                    "it cannot have a value together with a field inside or around it"
-                )
-        return verdicts
+        return without_clashes(verdicts, sheet.decided)
 
     @cached_property
     def event(self) -> Accepted | None:
@@ -98,10 +89,7 @@ class Reduction:
         return found
 
     def _stands(self, held: Decision, verdict: Resolved) -> bool:
-        return (
-            identity(held.choice.value) == identity(verdict.value)
-            and held.choice.reason == verdict.reason
-        )
+        return same(held.choice.value, verdict.value) and held.choice.reason == verdict.reason
 
     def _verdict(self, field: Field) -> Resolved | Pending:
         held = self._held.get(field.key)
@@ -111,9 +99,7 @@ class Reduction:
             return Pending("the run that accepted it was taken back")
         if held and (plan := self._other_plan(held)):
             verdict = self._ask(plan, field)
-            if isinstance(verdict, Resolved) and identity(verdict.value) == identity(
-                held.choice.value
-            ):
+            if isinstance(verdict, Resolved) and same(verdict.value, held.choice.value):
                 return Resolved(verdict.value, held.choice.evidence, held.choice.reason)
         return self._ask(self._plan, field)
 
@@ -132,10 +118,7 @@ class Reduction:
         try:
             return admit(plan.policy_for(question).resolve(question, self._context), question)
         except Exception as error:
-            reason = (
-                error if isinstance(error, InvalidInput) else f"{type(error).__name__}: {error}"
-            )
-            return Pending(f"the policy failed: {reason}", failed=True)
+            return Pending(f"the policy failed: {reason_of(error)}", failed=True)
 
     def _was_taken_back(self, key: str) -> bool:
         news = max(self._log.arrivals[-1].step.seq, self._settings.version)
@@ -148,13 +131,8 @@ class Reduction:
 
     def _in_dependency_order(self, free: list[Field]) -> Iterator[tuple[str, Resolved | Pending]]:
         """A field is ready when all sources of one of its hyperedges have nothing left waiting."""
-        ways: dict[str, list[tuple[str, ...]]] = {}
-        for edge in self._sheet.links.hyperedges:
-            ways.setdefault(edge.target, []).append(edge.sources)
-        waiting: dict[str, set[str]] = {}
-        for field in self._sheet.fields.values():
-            for place in paths.lineage(field.key) if field.waits else ():
-                waiting.setdefault(place, set()).add(field.key)
+        under = paths.under(field.key for field in self._sheet.fields.values() if field.waits)
+        ways, waiting = self._sheet.links.ways, {place: set(keys) for place, keys in under.items()}
 
         def blockers(field: Field) -> list[str]:
             for place in paths.lineage(field.key):
@@ -175,12 +153,8 @@ class Reduction:
             done = set(ready)
             free = [field for field in free if field not in done]
         for field in free:
-            yield (
-                field.key,
-                Pending(
-                    f"it waits for {', '.join(map(self._sheet.positions.path, blockers(field)))}"
-                ),
-            )
+            names = ", ".join(map(self._sheet.positions.path, blockers(field)))
+            yield field.key, Pending(f"it waits for {names}")
 
 
 def reconsider(sheet: Sheet) -> Accepted | None:

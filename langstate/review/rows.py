@@ -43,12 +43,9 @@ class RemoveRow:
     def event(self, sheet: Sheet) -> events.RowRemoved:
         _siblings(sheet, self.row)
         for field in sheet.rows.get(self.row, ()):
-            if (
-                field.status != "accepted"
-                and field.decision
-                and field.decision.step.seq > (self.seen or sheet.log.head)
-            ):
-                raise Conflict(f"{field.decision.step.actor} has just decided {field.path}.")
+            step = field.decision and field.decision.step
+            if step and step.actor and step.seq > (self.seen or sheet.log.head):
+                raise Conflict(f"{step.actor} has just decided {field.path}.")
         return events.RowRemoved(self.row)
 
 

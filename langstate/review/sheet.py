@@ -9,7 +9,7 @@ from langstate.reduction.confirmation import BulkConfirmation
 from langstate.reduction.policy import Pending, Resolved
 from langstate.review.checks import Check, definitions, run_checks
 from langstate.review.events import MACHINE, Accepted, Event, Redone, Step, Undone
-from langstate.review.fields import Field
+from langstate.review.fields import Field, without_clashes
 from langstate.review.layout import Layout
 from langstate.review.links import Links, link
 from langstate.review.log import Log
@@ -77,7 +77,7 @@ class Sheet:
 
     @cached_property
     def staleness(self) -> Staleness:
-        return Staleness(self.log, self.positions, self.links.hyperedges)
+        return Staleness(self.log, self.positions, self.links)
 
     @cached_property
     def fields(self) -> dict[str, Field]:
@@ -94,12 +94,9 @@ class Sheet:
 
     @cached_property
     def checks(self) -> list[Check]:
-        rules = self.settings.rules
-        return (
-            list(run_checks(rules, self.log, self.positions, self.layout, self.fields))
-            if rules
-            else []
-        )
+        if not (rules := self.settings.rules):
+            return []
+        return list(run_checks(rules, self.log, self.positions, self.layout, self.fields))
 
     @cached_property
     def settled(self) -> bool:
@@ -159,16 +156,13 @@ class Sheet:
     @cached_property
     def givers(self) -> dict[str, list[str]]:
         """The mutators that gave each row."""
-        return {
-            row: list(
-                {
-                    c.mutator_id or "": None
-                    for f in fields
-                    for c in f.evidence.values()
-                    if c.value is not None
-                }
-            )
+        claims = {
+            row: [c for f in fields for c in f.evidence.values()]
             for row, fields in self.rows.items()
+        }
+        return {
+            row: list({c.mutator_id or "": None for c in own if c.value is not None})
+            for row, own in claims.items()
         }
 
     def _bulk(
@@ -179,11 +173,7 @@ class Sheet:
             for field in fields
             if field.status == "open"
         }
-        values = {field.key: field.value for field in fields if field.decision}
-        values |= {key: v.value for key, v in verdicts.items() if isinstance(v, Resolved)}
-        clash = paths.clashing([key for key, value in values.items() if value is not None])
-        held = Pending("it cannot have a value together with a field inside or around it")
-        return verdicts | {key: held for key in clash if key in verdicts}
+        return without_clashes(verdicts, fields)
 
     def _null_around(self, key: str, filled: set[str]) -> str | None:
         for place in paths.lineage(key):

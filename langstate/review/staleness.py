@@ -1,29 +1,25 @@
 """Why a person's decision is in doubt, from what has changed since it was made."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from langstate.review.events import Decided
+from langstate.review.links import Links
 from langstate.review.log import Decision, Log
 from langstate.review.positions import Positions, list_of
 from langstate.state import paths
-from langstate.state.evidence import Dependency
 from langstate.state.values import Value, describe, gist, identity
 
 _Readings = Callable[[Value], list[Value]]
 
 
 class Staleness:
-    def __init__(self, log: Log, positions: Positions, dependencies: Iterable[Dependency]) -> None:
-        self._log, self._positions = log, positions
+    def __init__(self, log: Log, positions: Positions, links: Links) -> None:
+        self._log, self._positions, self._links = log, positions, links
         self._row_changes: dict[int, list[str]] = {}
-        self._needs: dict[str, list[str]] = {}
-        for dependency in dependencies:
-            self._needs.setdefault(dependency.target, []).extend(dependency.sources)
 
     def doubts(self, key: str, decision: Decision, readings: _Readings) -> Iterator[str]:
-        needs = {need for place in paths.lineage(key) for need in self._needs.get(place, ())}
-        if needs:
+        if needs := set(self._links.needs(key)):
             yield from self._changed_rows(needs, decision.step.seq)
             for other in (k for need in sorted(needs) for k in self._decided_under.get(need, ())):
                 if other != key:
@@ -64,8 +60,4 @@ class Staleness:
 
     @cached_property
     def _decided_under(self) -> dict[str, list[str]]:
-        under: dict[str, list[str]] = {}
-        for key in filter(self._positions.holds, self._log.rulings):
-            for place in paths.lineage(key):
-                under.setdefault(place, []).append(key)
-        return under
+        return paths.under(filter(self._positions.holds, self._log.rulings))

@@ -85,21 +85,15 @@ class Voucher:
             known[key] = 1
             field = self._sheet.fields[key]
             own = self._guess(field.question)[0] if field.candidates else 1
-            sources = (f for place in paths.lineage(key) for f in self._sources.get(place, ()))
+            sources = (
+                k for need in self._sheet.links.needs(key) for k in self._under.get(need, ())
+            )
             known[key] = min([own, *(self._with_sources(source, known) for source in sources)])
         return known[key]
 
     @cached_property
-    def _sources(self) -> dict[str, list[str]]:
-        under: dict[str, list[str]] = {}
-        for key in self._sheet.fields:
-            for place in paths.lineage(key):
-                under.setdefault(place, []).append(key)
-        found: dict[str, list[str]] = {}
-        for edge in self._sheet.links.hyperedges:
-            keys = (key for source in edge.sources for key in under.get(source, ()))
-            found.setdefault(edge.target, []).extend(keys)
-        return found
+    def _under(self) -> dict[str, list[str]]:
+        return paths.under(self._sheet.fields)
 
 
 @lru_cache(maxsize=16)

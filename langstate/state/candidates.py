@@ -32,6 +32,10 @@ class Candidate(Struct, gc=False):
         return (self.confidence or 0) < 0
 
     @property
+    def eligible(self) -> bool:
+        return not (self.problem or self.negative)
+
+    @property
     def rank(self) -> tuple[float, int]:
         return (self.confidence or 0, self.support)
 
@@ -98,3 +102,7 @@ def rival(candidates: Sequence[Candidate]) -> Candidate | None:
 def tied(candidates: Sequence[Candidate]) -> bool:
     second = rival(candidates)
     return second is not None and second.rank == candidates[0].rank
+
+
+def score(confidence: float | None) -> str:
+    return "no score" if confidence is None else f"{confidence:.0%}"

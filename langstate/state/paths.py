@@ -60,6 +60,15 @@ def standard(path: str) -> str:
     return lineage(path)[-1]
 
 
+def under(paths: Iterable[str]) -> dict[str, list[str]]:
+    """For each place, those of the paths that are it or lie in it."""
+    found: dict[str, list[str]] = {}
+    for path in paths:
+        for place in lineage(path):
+            found.setdefault(place, []).append(path)
+    return found
+
+
 def parent(path: str) -> str | None:
     line = lineage(path)
     return line[-2] if len(line) > 1 else None

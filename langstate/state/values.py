@@ -113,6 +113,10 @@ def identity(value: Value) -> Hashable:
     return hashable
 
 
+def same(one: Value, other: Value) -> bool:
+    return identity(one) == identity(other)
+
+
 def gist(value: Value) -> Hashable:
     """Equal for values that agree: text may differ in case and spacing."""
     if not isinstance(value, str):

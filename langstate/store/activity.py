@@ -5,7 +5,7 @@ from heapq import merge
 from typing import Literal, NamedTuple, TypeAlias
 
 from langstate.review.events import MACHINE, Step
-from langstate.store.queue import Queue
+from langstate.store.sessions import Sessions
 
 Settled: TypeAlias = Literal["confirmed", "accepted"]
 
@@ -23,7 +23,7 @@ class Totals(NamedTuple):
     reviewed_fields: int
 
 
-class Activity(Queue):
+class Activity(Sessions):
     def totals(self, project: int) -> Totals:
         sql = f"""
             SELECT total({_COUNTS["confirmed"]}), total(accepted), total(fields - decided + stale),

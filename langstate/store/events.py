@@ -32,10 +32,10 @@ class Events:
         row = (seq, project, session, *rest)
         return self._run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
-    def append(self, project: int, session: int, step: Step) -> Step:
-        """Store the step, and give it its sequence number."""
+    def append(self, project: int, session: int, step: Step, seq: int | None = None) -> Step:
+        """Store the step, and give it the next sequence number or a reserved one."""
         about = (step.command, step.actor, step.time, values.dumps(step.event))
-        step.seq = self.insert(None, project, session, *about)
+        step.seq = self.insert(seq, project, session, *about)
         return step
 
     def latest(self) -> int:

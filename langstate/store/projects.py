@@ -44,6 +44,9 @@ class Projects(Events):
     def tallies(self, project: int) -> dict[str, int]:
         return dict(self._run("SELECT status, count FROM tallies WHERE project = ?", [project]))
 
+    def size(self, project: int) -> int:
+        return sum(self.tallies(project).values())
+
     def delete_some(self, project: int, count: int) -> bool:
         """Delete that many of a project's sessions or, with none left, the project."""
         some = "SELECT number FROM sessions WHERE project = ? LIMIT ?"
@@ -87,10 +90,7 @@ class Projects(Events):
     def runs(self, project: int) -> list[Run]:
         """Those that changed a session, oldest first."""
         count = f"SELECT count(session) FROM events WHERE command = ? AND project = {project:d}"
-        rows = self._run(
-            f"SELECT command, actor, time, body {_RUNS} ORDER BY seq",
-            [project],
-        )
+        rows = self._run(f"SELECT command, actor, time, body {_RUNS} ORDER BY seq", [project])
         return [
             Run(run, actor, time, _decode_plan(body), n, self._one(count, f"undo-{run}") >= n)
             for run, actor, time, body in rows.fetchall()
@@ -98,12 +98,11 @@ class Projects(Events):
         ]
 
     def first_seq(self, project: int) -> int:
-        first = "SELECT min(number) FROM sessions WHERE project = :project"
-        sql = f"SELECT min(seq) FROM events WHERE session = ({first})"
-        own = [seq for seq, *_ in self.project_events(project)[:1]]
-        return min(
-            filter(None, (*own, *self._run(sql, {"project": project}).fetchone())), default=0
-        )
+        """0 if it has no event."""
+        first = "SELECT min(number) FROM sessions WHERE project = ?"
+        theirs = self._one(f"SELECT min(seq) FROM events WHERE session = ({first})", project)
+        own = self._one(f"SELECT min(seq) {OF_PROJECT}", project)
+        return int(min(filter(None, (own, theirs)), default=0))
 
     def project_events(self, project: int) -> list[tuple[int, str, str, str, str]]:
         sql = f"SELECT seq, command, actor, time, body {OF_PROJECT} ORDER BY seq"

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from random import Random
 from typing import NamedTuple
 
-from langstate.review.sheet import SessionStatus, StatusFilter
+from langstate.review.log import Log
+from langstate.review.sheet import SessionStatus, Sheet, StatusFilter
 from langstate.review.summary import Summary, searchable
 from langstate.state.evidence import Attachment
-from langstate.store.audits import Audits
+from langstate.store.projects import Projects
 
 _SUMMARIZE = f"""
     INSERT INTO summaries VALUES (?, ?, {", ".join("?" * len(Summary._fields))})
@@ -37,7 +38,10 @@ class Stored(NamedTuple):
     flat: str
 
 
-class Sessions(Audits):
+class Sessions(Projects):
+    def sheet(self, project: int, session: int) -> Sheet:
+        return Sheet(Log(self.steps(session)), self.settings(project))
+
     def numbers(
         self, project: int, after: int, limit: int, before: int | None = None, decided: bool = False
     ) -> list[int]:
@@ -49,7 +53,7 @@ class Sessions(Audits):
 
     def sample(self, project: int, count: int) -> list[int]:
         """Up to that many from all over, shuffled, so that any first part is a sample too."""
-        step = -(-sum(self.tallies(project).values()) // count)
+        step = -(-self.size(project) // count)
         sql = """
             SELECT session FROM summaries WHERE project = ? AND session > ?
             ORDER BY session LIMIT 1 OFFSET ?"""

@@ -5,10 +5,12 @@ from typing import Any
 from langstate.review.summary import Summary
 from langstate.store.accounts import Accounts
 from langstate.store.activity import Activity
+from langstate.store.audits import Audits
 from langstate.store.feed import Feed
+from langstate.store.queue import Queue
 
 
-class Tables(Activity, Accounts, Feed):
+class Tables(Accounts, Activity, Audits, Feed, Queue):
     """The database within one transaction."""
 
     def identity(self) -> str:

@@ -1,5 +1,7 @@
 """What surrounds every page: the workspace, the navigation and the current project."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import cast
@@ -13,6 +15,7 @@ from langstate.people import Person, Role
 from langstate.ui import desk, text
 from langstate.workspace import Project, Workspace
 from langstate.workspace.demo import load_demo, open_for_serving
+from langstate.workspace.sweeping import OnProgress
 
 _HERE = Path(__file__).parent
 # Each page, with the least role that can do anything on it.
@@ -80,6 +83,15 @@ def show_refusal(error: Exception) -> bool:
     unexpected = "Something went wrong on this page. The server's log says where."
     text.notice("error", str(error) if isinstance(error, LangStateError) else unexpected)
     return True
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[OnProgress]:
+    bar = st.progress(0.0, label)
+    try:
+        yield lambda share: bar.progress(share, label)
+    finally:
+        bar.empty()
 
 
 def current_project() -> Project:

@@ -10,7 +10,7 @@ from msgspec import inspect
 from langstate.reduction.plan import POLICIES, AllOf, FirstOf, Plan
 from langstate.reduction.policy import Policy
 from langstate.schema.documents import read_document
-from langstate.ui import text
+from langstate.ui import frame, text
 from langstate.workspace import Project
 
 _DEEPEST = 3
@@ -125,9 +125,8 @@ def _title(kind: type[Policy]) -> str:
 
 def runs_section(project: Project) -> None:
     if project.settings.plan.active and st.button("Run the policy now"):
-        bar = st.progress(0.0, "Reducing")
-        report = project.reduce(progress=lambda share: bar.progress(share, "Reducing"))
-        bar.empty()
+        with frame.progress_bar("Reducing") as progress:
+            report = project.reduce(progress=progress)
         text.notice("error" if report.failures else "success", str(report))
 
     def take_back(run: str) -> None:

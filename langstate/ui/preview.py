@@ -1,6 +1,7 @@
 """The preview on the Import page."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 import streamlit as st
 
@@ -44,14 +45,9 @@ def checked(
         job = frame.workspace().start_import(
             project, mutator=mutator, format=format, schema=schema, columns=columns
         )
-        bar = st.progress(0.0, "Checking")
-        try:
-            job.check(given, lambda share: bar.progress(share, "Checking"))
-        except BaseException:
-            job.close()
-            raise
-        finally:
-            bar.empty()
+        with ExitStack() as failing, frame.progress_bar("Checking") as progress:
+            failing.enter_context(job).check(given, progress)
+            failing.pop_all()
         st.session_state["check"] = (form, job)
     kept: Import = st.session_state["check"][1]
     return kept

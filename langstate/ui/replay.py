@@ -6,6 +6,7 @@ import streamlit as st
 
 from langstate.review.fields import Field
 from langstate.review.sheet import Sheet
+from langstate.state.candidates import score
 from langstate.views.labels import shown
 
 _MOST_FIELDS = 1000
@@ -31,9 +32,5 @@ def _cells(field: Field) -> tuple[str, str]:
     def entry(value: object, note: str) -> str:
         return f"<bdi>{escape(shown(value)[:200])}</bdi> <small>{escape(note)}</small>"
 
-    scores = (
-        (c.value, "no score" if c.confidence is None else f"{c.confidence:.0%}")
-        for c in field.candidates
-    )
-    fact = entry(field.value, field.status) if field.decision else ""
-    return " · ".join(entry(*each) for each in scores), fact
+    offered = " · ".join(entry(c.value, score(c.confidence)) for c in field.candidates)
+    return offered, entry(field.value, field.status) if field.decision else ""

@@ -76,13 +76,8 @@ def _outline(schema: Schema) -> None:
     columns = {f"{path}.{name}": row.child(name) for path, row in lists for name in row.properties}
     for path, shape in (schema.outline | columns).items():
         editor = editor_view(shape)
-        rows.append(
-            {
-                "Path": path,
-                "Type": editor.type if editor else "any",
-                "Help": shape.note("description"),
-            }
-        )
+        kind = editor.type if editor else "any"
+        rows.append({"Path": path, "Type": kind, "Help": shape.note("description")})
     order = {name: at for at, name in enumerate(schema.root)}
     rows.sort(key=lambda row: order.get(row["Path"].partition(".")[0], len(order)))
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -135,10 +135,9 @@ class Drawing:
         drawn = set()
         for link in links:
             ports = dict(self._ports[path] for path in (link.target, *link.sources) if path)
-            if (len(ports) < 2 and len(link.sources) + bool(link.target) > 1) or tuple(
-                ports
-            ) in drawn:
-                continue  # it lies within one folded group, or another joins the same ones
+            folded_away = len(ports) < 2 and len(link.sources) + bool(link.target) > 1
+            if folded_away or tuple(ports) in drawn:
+                continue
             drawn.add(tuple(ports))
             top, bottom = min(ports.values()), max(ports.values())
             free = (lane for lane in lanes if all(bottom < a or b < top for a, b in lane))

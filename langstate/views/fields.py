@@ -102,10 +102,8 @@ class FieldViews:
             view.by = "you" if actor == self._reviewer else actor
             if field.decision.by_policy:
                 about = provenance(field)
-                view.by, view.policy = (
-                    str(about["reason"]),
-                    f"{about['policy']}, version {about['version']}",
-                )
+                view.by = str(about["reason"])
+                view.policy = f"{about['policy']}, version {about['version']}"
             if field.value is not None and not field.decision.choice.evidence:
                 spans = tuple(self._offers.locator.find(view.value.text))
                 view.value.mark = mark_of(spans)

@@ -53,10 +53,8 @@ def _drawn(
     linked = {p for sources, target in dependencies for p in (*sources, target)}
     linked.update(*(check.sources for check in checks))
     state = CanonicalState()
-    for path in (
-        *(path for path, folded in fields if path in linked or not folded),
-        *sorted(linked),
-    ):
+    drawn = (path for path, folded in fields if path in linked or not folded)
+    for path in (*drawn, *sorted(linked)):
         state.set_field(path, None)
     for sources, target in dependencies:
         state.add_dependency(sources, target)

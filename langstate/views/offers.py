@@ -13,7 +13,7 @@ from msgspec import Struct
 from langstate.review.fields import Field
 from langstate.review.sheet import Sheet
 from langstate.state import values
-from langstate.state.candidates import Candidate
+from langstate.state.candidates import Candidate, score
 from langstate.state.locating import Locator, Span
 from langstate.views.labels import shown
 from langstate.views.marks import Marks, mark_of
@@ -51,11 +51,8 @@ class Offer(Struct):
 class Offers:
     def __init__(self, sheet: Sheet) -> None:
         log = sheet.log
-        self.locator, self._ran, self._sourced = (
-            Locator(log.sources),
-            len(log.mutators),
-            bool(log.sources),
-        )
+        self.locator = Locator(log.sources)
+        self._ran, self._sourced = len(log.mutators), bool(log.sources)
         self.size = 100 + len(log.evidence) + sum(len(s.text) for s in log.sources.values()) // 100
         self._known: dict[Hashable, Offer] = {}
 
@@ -87,7 +84,7 @@ class Offers:
         view.agreement = f"{candidate.support} of {self._ran}" if self._ran > 1 else ""
         against = [f"{claim.mutator_id} is against" for claim in claims if claim.against]
         view.mutators = ", ".join(dict.fromkeys((*candidate.mutators, *against)))
-        view.score = "no score" if view.confidence is None else f"{view.confidence:.0%}"
+        view.score = score(view.confidence)
         view.warning = next(self._warnings(candidate, spans), None)
         return view, spans
 

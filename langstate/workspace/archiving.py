@@ -38,19 +38,9 @@ def archive_lines(tables: Tables, project: int) -> Iterator[bytes]:
     yield values.encode(Heading(1, own))
     while after := tables.numbers(project, after[-1], 1000):
         for session in after:
-            entries = [
-                Entry(
-                    s.seq - zero,
-                    s.command,
-                    s.actor,
-                    s.time,
-                    Raw(values.encode(shifted(s.event, -zero))),
-                )
-                for s in tables.steps(session)
-            ]
-            yield values.encode(
-                Archived(tables.name(session), entries, tables.attachments(session))
-            )
+            entries = [_entry(step, zero) for step in tables.steps(session)]
+            name = tables.name(session)
+            yield values.encode(Archived(name, entries, tables.attachments(session)))
         count += len(after)
     yield values.encode(Ending(count))
 
@@ -93,16 +83,8 @@ class Restoration:
             with db.writing() as tables:
                 for line, sheet, summary in zip(batch, sheets, summaries, strict=True):
                     session = tables.add_session(project, line.id)
-                    for s in sheet.log.steps:
-                        tables.insert(
-                            s.seq,
-                            project,
-                            session,
-                            s.command,
-                            s.actor,
-                            s.time,
-                            values.dumps(s.event),
-                        )
+                    for step in sheet.log.steps:
+                        tables.append(project, session, step, step.seq)
                     tables.attach(session, line.attachments)
                     tables.summarize(project, session, summary, search_text(line.id, sheet.log))
             done += len(batch)
@@ -132,6 +114,11 @@ def refuse_taken(tables: Tables, name: str) -> None:
             f"An archive goes into a new project, and “{name}” exists. Choose another name; or, "
             "if an earlier import of it was cut short, delete that project first."
         )
+
+
+def _entry(step: Step, zero: int) -> Entry:
+    event = Raw(values.encode(shifted(step.event, -zero)))
+    return Entry(step.seq - zero, step.command, step.actor, step.time, event)
 
 
 def _folded(line: Archived, zero: int) -> Log:

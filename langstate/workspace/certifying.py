@@ -13,7 +13,7 @@ from langstate.quality.learning import Example, examples, fit
 from langstate.quality.thresholds import Ladder, Member
 from langstate.reduction.certified import Certificate
 from langstate.review.settings import Configured, Settings
-from langstate.state.values import identity
+from langstate.state.values import same
 from langstate.store.tables import Tables
 from langstate.workspace.questions import Question, Reading
 
@@ -106,7 +106,7 @@ def _survey(
         sheet, count = reading.sheet(session), count + 1
         for key, (chance, option) in drawn(session).items():
             field, guess = sheet.field(key), left(session).get(key)
-            wrong = field.answered and identity(field.value) != identity(option.value)
+            wrong = field.answered and not same(field.value, option.value)
             pool.append(Member(chance, wrong, bool(guess and guess.chance)))
             panels.add(tuple(sorted(sheet.log.mutators)))
     return pool, len(frame) / (count or 1), tuple(sorted(panels))

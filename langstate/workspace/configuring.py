@@ -47,11 +47,9 @@ def as_schema(source: SchemaSource | None) -> Schema | None:
         return source
     if isinstance(source, type):
         return Schema.from_model(source)
-    return (
-        Schema.from_document(source)
-        if isinstance(source, Mapping)
-        else OpenAPIReader().read(source)
-    )
+    if isinstance(source, Mapping):
+        return Schema.from_document(source)
+    return OpenAPIReader().read(source)
 
 
 def as_plan(source: Any) -> Plan:
@@ -86,17 +84,12 @@ class Change:
                 "root": schema.name if schema else "",
                 "notes": tuple(schema.notes) if schema else (),
             }
-        if "rules" in changes:
-            rules = (
-                changes["rules"].splitlines()
-                if isinstance(changes["rules"], str)
-                else changes["rules"]
-            )
-            self._changes["rules"] = tuple(dict.fromkeys(filter(None, map(str.strip, rules))))
+        if (rules := changes.get("rules")) is not None:
+            lines = rules.splitlines() if isinstance(rules, str) else rules
+            self._changes["rules"] = tuple(dict.fromkeys(filter(None, map(str.strip, lines))))
         if "locale" in changes:
-            self._changes["locale"] = (
-                standard_locale(changes["locale"]) if changes["locale"] else None
-            )
+            locale = changes["locale"]
+            self._changes["locale"] = standard_locale(locale) if locale else None
         if "policy" in changes:
             self._changes["plan"] = as_plan(changes["policy"])
         if "names" in changes:

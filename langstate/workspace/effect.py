@@ -8,7 +8,6 @@ from itertools import zip_longest
 
 from langstate.reduction.policy import Resolved
 from langstate.review import events
-from langstate.review.log import Log
 from langstate.review.reducing import Reduction, reconsider
 from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet
@@ -103,9 +102,8 @@ class Effect:
             if each.doubt and not old.field(each.key).doubt:
                 self.stale += 1
                 self._note("Stale", f"{name}, {each.path}: {each.doubt}")
-            if each.status == "confirmed" and isinstance(
-                verdict := verdicts.get(each.key), Resolved
-            ):
+            verdict = verdicts.get(each.key)
+            if each.status == "confirmed" and isinstance(verdict, Resolved):
                 self.compared += 1
                 if gist(verdict.value) != gist(each.value):
                     self.disagrees += 1
@@ -118,15 +116,14 @@ class Effect:
 
 
 def effect_of(tables: Tables, project: int, settings: Settings) -> Effect:
-    effect = Effect(sum(tables.tallies(project).values()), settings.plan.active)
+    effect = Effect(tables.size(project), settings.plan.active)
     samples = (tables.sample(project, _SAMPLE), tables.reviewed(project, _SAMPLE))
-    for sample in samples:  # so that the start of each is as good a sample as all of it
-        random.Random(0).shuffle(sample)
+    random.Random(0).shuffle(samples[1])  # so that its start is as good a sample as all of it
     deadline = time.monotonic() + _SECONDS
     for pair in zip_longest(*samples):
         for session, add in zip(pair, (effect.add_any, effect.add_reviewed), strict=True):
             if session:
-                old = Sheet(Log(tables.steps(session)), tables.settings(project))
+                old = tables.sheet(project, session)
                 new = Sheet(old.log, settings)
                 event = reconsider(new)
                 add(tables.name(session), old, new.supposing(event) if event else new)

@@ -1,19 +1,17 @@
 """Export a project's sessions from one snapshot, as a stream."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
-from uuid import uuid4
 
 from msgspec import Raw
 
 from langstate.errors import InvalidInput
-from langstate.formats.writing import WRITERS
+from langstate.formats.writing import WRITERS, write_whole
 from langstate.review.audit import audit_trail
 from langstate.review.history import provenance
-from langstate.review.log import Log
 from langstate.review.sheet import Sheet, StatusFilter
 from langstate.state import values
 from langstate.state.evidence import Source
@@ -83,9 +81,7 @@ class Export:
         self, progress: Callable[[float], None] | None, nested: bool = False
     ) -> Iterator[bytes]:
         self.written = 0
-        catch_up(
-            self.db, self.project
-        )  # or a session that new settings reopen would count as complete
+        catch_up(self.db, self.project)  # or a session that new settings reopen would be complete
         with self.db.reading() as tables:
             tallies = tables.tallies(self.project)
             if self.content == "archive":
@@ -106,7 +102,7 @@ class Export:
         stored = {"nested": row.data, "flat": row.data if nested else row.flat}.get(self.content)
         if stored and not self.decisions:
             return {"data": Raw(stored)}
-        sheet = Sheet(Log(tables.steps(row.number)), tables.settings(self.project))
+        sheet = tables.sheet(self.project, row.number)
         body: dict[str, values.Value] = {"data": Raw(stored)} if stored else self._state(sheet)
         if body and self.decisions:
             body["decisions"] = {field.path: provenance(field) for field in sheet.decided}
@@ -126,22 +122,6 @@ class Export:
         if self.content == "graph":
             return {"graph": states.canonical(sheet).to_dict()}
         return {"state": states.beliefs(sheet)}
-
-
-def write_whole(path: Path, parts: Iterable[bytes]) -> None:
-    """Replace a file only once its new content is all there."""
-    is_pipe = path.exists() and not path.is_file()
-    draft = path if is_pipe else path.resolve().with_name(f".{uuid4().hex}.part")
-    try:
-        with draft.open("wb") as file:
-            file.writelines(parts)
-        if not is_pipe:
-            draft.replace(path.resolve())
-    except OSError as error:
-        raise InvalidInput(f"{path}: {error.strerror}") from None
-    finally:
-        if not is_pipe:
-            draft.unlink(missing_ok=True)
 
 
 def _chunked(parts: Iterator[bytes]) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from langstate.errors import LangStateError, StorageError
+from langstate.errors import StorageError, reason_of
 from langstate.formation.mutator import BaseMutator, MutationContext, StructuredInput, evidence_of
 from langstate.review import states
 from langstate.state.evidence import Extraction, Record
@@ -73,12 +73,8 @@ async def extract_session(
         except Exception as error:  # also from someone's own mutator; it stops nothing else
             stopped.add(mutator.id)
             report.failed[mutator.id] += 1
-            reason = (
-                error if isinstance(error, LangStateError) else f"{type(error).__name__}: {error}"
-            )
-            report.problems += [f"{session}, {source.id}, {mutator.id}: {reason}"][
-                : 20 - len(report.problems)
-            ]
+            if len(report.problems) < 20:
+                report.problems.append(f"{session}, {source.id}, {mutator.id}: {reason_of(error)}")
         else:
             report.done[mutator.id] += 1
             report.evidence += len(evidence)

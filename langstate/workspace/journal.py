@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from langstate import limits
 from langstate.errors import Conflict, InvalidInput, LangStateError, NotFound
 from langstate.reduction.plan import Plan
 from langstate.review.events import MACHINE, Event, Step
@@ -28,10 +29,23 @@ def used_id(command_id: str) -> Conflict:
 
 
 class Journal:
-    def __init__(self, tables: Tables, project: int, session_id: str) -> None:
-        self._tables, self._project = tables, project
+    def __init__(
+        self, tables: Tables, project: int, session_id: str, clock: Callable[[], str] = now
+    ) -> None:
+        self._tables, self._project, self._clock = tables, project, clock
         self._number = find_session(tables, project, session_id)
-        self.sheet = Sheet(Log(tables.steps(self._number)), tables.settings(project))
+        self.sheet = tables.sheet(project, self._number)
+
+    @classmethod
+    def begun(
+        cls, tables: Tables, project: int, session_id: str, clock: Callable[[], str] = now
+    ) -> "Journal":
+        """Of that session, which is added if it is new."""
+        if not 0 < len(values.exact(session_id)) <= limits.NAME:
+            raise InvalidInput(f"A session's id has 1 to {limits.NAME} characters.")
+        if not tables.session(project, session_id):
+            tables.add_session(project, session_id)
+        return cls(tables, project, session_id, clock)
 
     def record(self, event_for: Callable[[Sheet], Event], actor: str, command_id: str) -> Sheet:
         """Add the event with its derived rows. A refusal rolls the transaction back."""
@@ -42,28 +56,22 @@ class Journal:
             if done.actor != actor or not self._repeats(done, event_for):
                 raise used_id(command_id)
             return self.sheet
-        self._append(Step(0, command_id, actor, now(), event_for(self.sheet)))
-        if event := reconsider(self.sheet):
-            self._append(Step(0, f"after-{command_id}", MACHINE, now(), event))
-        self._summarize()
-        return self.sheet
+        self._append(command_id, actor, event_for(self.sheet))
+        return self._settle(command_id)
 
     def receive(self, record: Record, command_id: str) -> Sheet:
-        """Add what is new in a record, and let the policies look at it."""
-        log = self.sheet.log
-        if event := Intake(log, self.sheet.settings.schema).receive(record):
-            self._append(Step(0, command_id, MACHINE, now(), event))
-            if accepted := reconsider(self.sheet):
-                self._append(Step(0, f"after-{command_id}", MACHINE, now(), accepted))
-            self._summarize(search_text(record.id, log))
-        return self.sheet
+        """Add what is new in a record."""
+        if not (event := Intake(self.sheet.log, self.sheet.settings.schema).receive(record)):
+            return self.sheet
+        self._append(command_id, MACHINE, event)
+        return self._settle(command_id, search_text(record.id, self.sheet.log))
 
     def reduce(self, once: Plan | None, run: str) -> Reduction:
         reduction = Reduction(self.sheet, once, asked=True)
         if reduction.event:
             self._tables.add_run(self._project, run, MACHINE, reduction.event.plan)
-            self._append(Step(0, run, MACHINE, now(), reduction.event))
-            self._summarize()
+            self._append(run, MACHINE, reduction.event)
+            self._tables.summarize(self._project, self._number, summarize(self.sheet), None)
         return reduction
 
     def _repeats(self, done: Step, event_for: Callable[[Sheet], Event]) -> bool:
@@ -78,8 +86,13 @@ class Journal:
         except LangStateError:
             return False
 
-    def _append(self, step: Step) -> None:
+    def _append(self, command: str, actor: str, event: Event) -> None:
+        step = Step(0, command, actor, self._clock(), event)
         self.sheet = self.sheet.after(self._tables.append(self._project, self._number, step))
 
-    def _summarize(self, text: str | None = None) -> None:
+    def _settle(self, command: str, text: str | None = None) -> Sheet:
+        """Let the policies look at the session again, and renew its derived rows."""
+        if event := reconsider(self.sheet):
+            self._append(f"after-{command}", MACHINE, event)
         self._tables.summarize(self._project, self._number, summarize(self.sheet), text)
+        return self.sheet

@@ -5,8 +5,6 @@ from itertools import islice
 
 from langstate.quality.figures import EXAMPLES, Figures
 from langstate.quality.pace import Pace, pace_of
-from langstate.review.log import Log
-from langstate.review.sheet import Sheet
 from langstate.store.tables import Tables
 
 MOST_FIELDS = 6000  # about as many as the folded sessions hold together
@@ -34,11 +32,11 @@ class Quality:
 
 
 def measure(tables: Tables, project: int) -> Quality:
-    totals, settings, figures = tables.totals(project), tables.settings(project), Figures()
+    totals, figures = tables.totals(project), Figures()
     affordable = MOST_FIELDS * totals.reviewed // max(totals.reviewed_fields, 1)
     sample = tables.reviewed_sample(project, min(max(affordable, 1), MOST_SESSIONS))
     for session in sample:
-        figures.add(tables.name(session), Sheet(Log(tables.steps(session)), settings))
+        figures.add(tables.name(session), tables.sheet(project, session))
 
     steps = list(islice(tables.people_steps(project), MOST_STEPS + 1))
     if recent := len(steps) > MOST_STEPS:  # the oldest day would be only a part of one

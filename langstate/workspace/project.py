@@ -3,8 +3,9 @@
 import asyncio
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -13,14 +14,12 @@ from uuid import uuid4
 
 from msgspec.structs import replace
 
-from langstate import limits
 from langstate.errors import InvalidInput, NotFound
 from langstate.formats.gold import read_gold
 from langstate.quality.tradeoff import Tradeoff, tradeoff
 from langstate.reduction.plan import AnyPolicy
 from langstate.review import undo
 from langstate.review.commands import Command
-from langstate.review.events import Redone, Step, Undone
 from langstate.review.scoring import Scores
 from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet, StatusFilter
@@ -32,12 +31,11 @@ from langstate.store import feed
 from langstate.store.database import Database
 from langstate.store.projects import Run
 from langstate.store.sessions import Listed
-from langstate.store.tables import Tables
-from langstate.workspace import suspending
+from langstate.workspace import stepping, suspending
 from langstate.workspace.configuring import Change, Changes, Version
 from langstate.workspace.effect import Effect, effect_of
 from langstate.workspace.exporting import Content, Export
-from langstate.workspace.journal import Journal, find_session, used_id
+from langstate.workspace.journal import Journal, find_session
 from langstate.workspace.measuring import Quality, measure
 from langstate.workspace.runs import RunReport, once, run_policy, take_back
 from langstate.workspace.session import Session
@@ -92,15 +90,12 @@ class Project:
     def draft_schema(self) -> dict[str, Any]:
         """A JSON Schema inferred from up to 500 sessions, to edit or use as it is."""
         with self._db.reading() as tables:
-            ids = map(tables.name, tables.sample(self._number, 500))
-            sheets = (Journal(tables, self._number, session_id).sheet for session_id in ids)
+            sheets = (tables.sheet(self._number, n) for n in tables.sample(self._number, 500))
             found = (
-                (field.path, value)
+                (field.path, field.value if field.decision else field.candidates[0].value)
                 for sheet in sheets
                 for field in sheet.fields.values()
-                for value in (
-                    [field.value] if field.decision else [c.value for c in field.candidates[:1]]
-                )
+                if field.decision or field.candidates
             )
             return draft(found, self.name)
 
@@ -164,12 +159,9 @@ class Project:
     def tradeoff(self) -> Tradeoff:
         """An estimate of how much work each error limit would leave."""
         with self._db.reading() as tables:
-            reviewed = map(tables.name, tables.reviewed(self._number, 1000))
-            sample = map(tables.name, tables.sample(self._number, 300))
-            return tradeoff(
-                ((name, Journal(tables, self._number, name).sheet) for name in reviewed),
-                (Journal(tables, self._number, name).sheet for name in sample),
-            )
+            fold = partial(tables.sheet, self._number)
+            reviewed = ((tables.name(n), fold(n)) for n in tables.reviewed(self._number, 1000))
+            return tradeoff(reviewed, map(fold, tables.sample(self._number, 300)))
 
     def progress(self) -> Progress:
         """How many sessions have each status."""
@@ -248,12 +240,12 @@ class Project:
         """Add to a session, or begin it, in one transaction."""
         suspending.meet(self._db, self._number, record.mutators)
         with self._db.writing("reviewer") as tables:
-            return self._journal(tables, record.id).receive(record, uuid4().hex)
+            return Journal.begun(tables, self._number, record.id).receive(record, uuid4().hex)
 
     def add_message(self, session_id: str, text: str, role: str = "user") -> None:
         """One more source for a session, which is begun if it is new."""
         with self._db.writing("reviewer") as tables:
-            journal = self._journal(tables, session_id)
+            journal = Journal.begun(tables, self._number, session_id)
             known = journal.sheet.log.sources
             name = next(f"m{n}" for n in count(len(known) + 1) if f"m{n}" not in known)
             journal.receive(Record(session_id, (Source(exact(text), name, role),)), uuid4().hex)
@@ -284,8 +276,8 @@ class Project:
         with self._db.reading() as tables:
             reviewed = ((tables.name(number), None) for number in tables.reviewed(self._number, -1))
             for session_id, data in read_gold(Path(gold)) if gold else reviewed:
-                if tables.session(self._number, session_id):
-                    scores.add(Journal(tables, self._number, session_id).sheet, data)
+                if number := tables.session(self._number, session_id):
+                    scores.add(tables.sheet(self._number, number), data)
                 else:
                     scores.unmatched += 1
         return scores
@@ -299,23 +291,18 @@ class Project:
         self, commands: Mapping[str, Command], actor: str, command_id: str
     ) -> dict[str, Sheet]:
         """Carry out a command in each session, as one step, unless that id already has been."""
-        with self._db.writing("reviewer") as tables:
-            if not commands.keys() >= set(tables.sessions_of(self._number, command_id)):
-                raise used_id(command_id)
-            sheets = {
-                name: Journal(tables, self._number, name).record(command.event, actor, command_id)
-                for name, command in commands.items()
-            }
-        for sheet in sheets.values():
-            suspending.after_step(self._db, self._number, sheet, command_id)
-        return sheets
+        return stepping.execute(self._db, self._number, commands, actor, command_id)
 
     def undo(self, *, reviewer: str, command_id: str | None = None) -> tuple[str, Sheet]:
         """Take back the reviewer's last step, in whichever session; give its id and sheet."""
-        return self._reverse(undo.undo, reviewer, command_id or uuid4().hex)
+        return stepping.reverse(
+            self._db, self._number, undo.undo, reviewer, command_id or uuid4().hex
+        )
 
     def redo(self, *, reviewer: str, command_id: str | None = None) -> tuple[str, Sheet]:
-        return self._reverse(undo.redo, reviewer, command_id or uuid4().hex)
+        return stepping.reverse(
+            self._db, self._number, undo.redo, reviewer, command_id or uuid4().hex
+        )
 
     def export(
         self,
@@ -337,13 +324,6 @@ class Project:
                 more = tables.delete_some(self._number, 500)
         self._db.erase_remnants()
 
-    def _journal(self, tables: Tables, session_id: str) -> Journal:
-        if not 0 < len(exact(session_id)) <= limits.NAME:
-            raise InvalidInput(f"A session's id has 1 to {limits.NAME} characters.")
-        if not tables.session(self._number, session_id):
-            tables.add_session(self._number, session_id)
-        return Journal(tables, self._number, session_id)
-
     def _ids(self) -> Iterator[str]:
         numbers = [0]
         while numbers:
@@ -351,20 +331,3 @@ class Project:
                 numbers = tables.numbers(self._number, numbers[-1], 1000)
                 ids = list(map(tables.name, numbers))
             yield from ids
-
-    def _reverse(
-        self, choose: Callable[[Iterable[Step]], Undone | Redone], actor: str, command_id: str
-    ) -> tuple[str, Sheet]:
-        with self._db.writing("reviewer") as tables:
-            for done in tables.sessions_of(self._number, command_id):
-                sheet = Journal(tables, self._number, done).sheet
-                step = sheet.log.commands[command_id]
-                if step.actor != actor or not isinstance(step.event, Undone | Redone):
-                    raise used_id(command_id)
-                return done, sheet
-            event, sheets = choose(tables.steps_by(self._number, actor)), {}
-            for name in tables.sessions_of(self._number, event.command):
-                journal = Journal(tables, self._number, name)
-                if journal.sheet.log.commands[event.command].stands() == isinstance(event, Undone):
-                    sheets[name] = journal.record(lambda _: event, actor, command_id)
-            return next(iter(sheets.items()))

@@ -17,7 +17,7 @@ from langstate.review.reducing import Reduction
 from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet
 from langstate.review.vouching import Guess, vouched
-from langstate.state.values import Value, identity
+from langstate.state.values import Value, same
 from langstate.store.database import Database
 from langstate.store.events import now
 from langstate.store.tables import Tables
@@ -42,7 +42,7 @@ class Question(NamedTuple):
 
     def refutes(self, value: Value) -> bool:
         """A void question counts as an error, so that setting a session aside is no way out."""
-        return self.state == "void" or identity(self.answer) != identity(value)
+        return self.state == "void" or not same(self.answer, value)
 
 
 class Reading:
@@ -106,7 +106,7 @@ def draw_audit(db: Database, project: int, planned: int, random: Random) -> None
         settings, until = tables.settings(project), now()
         since = max((each.expires or "" for each in settings.certificates), default="")
         frame = [(n, free) for n, _, free in tables.frame(project, since, until)]
-        fields_of = _reader(tables, settings, drawing.undecided)
+        fields_of = _reader(tables, project, drawing.undecided)
         lessons = drawing.lessons(drawing.pick(frame, 2400, fields_of, random), random)
         tests = drawing.pick(frame, max(drawing.MOST_TESTS, planned), fields_of, random)
         known = tables.audits(project)
@@ -121,7 +121,7 @@ def draw_spot_check(db: Database, project: int, certificate: Certificate, random
         known, until = tables.audits(project), now()
         since = max(each.until for each in known if audit.id in (each.id, each.checks))
         frame = [(n, fields) for n, fields, _ in tables.frame(project, since, until)]
-        fields_of = _reader(tables, tables.settings(project), lambda s: [*vouched(s.log, audit)])
+        fields_of = _reader(tables, project, lambda s: [*vouched(s.log, audit)])
         picks = drawing.pick(frame, 20 * _MOST_SPOT_CHECKS, fields_of, random)
     scale = max(sum(fields for _, fields in frame) / (20 * _MOST_SPOT_CHECKS), 1)
     count = min(ceil(_SPOT_SHARE * scale * len(picks)), _MOST_SPOT_CHECKS)
@@ -130,10 +130,10 @@ def draw_spot_check(db: Database, project: int, certificate: Certificate, random
 
 
 def _reader(
-    tables: Tables, settings: Settings, keys: Callable[[Sheet], list[str]]
+    tables: Tables, project: int, keys: Callable[[Sheet], list[str]]
 ) -> Callable[[int], tuple[Log, list[str]]]:
     def read(session: int) -> tuple[Log, list[str]]:
-        sheet = Sheet(Log(tables.steps(session)), settings)
+        sheet = tables.sheet(project, session)
         return sheet.log, keys(sheet)
 
     return read

@@ -7,15 +7,10 @@ from random import Random
 from uuid import uuid4
 
 from langstate.review.commands import Decide
-from langstate.review.events import MACHINE, Step
-from langstate.review.intake import Intake
-from langstate.review.log import Log
-from langstate.review.sheet import Sheet
-from langstate.review.summary import search_text, summarize
 from langstate.state import values
 from langstate.store.tables import Tables
-from langstate.workspace.deliveries import Delivery, make_deliveries
-from langstate.workspace.journal import find_session
+from langstate.workspace.deliveries import make_deliveries
+from langstate.workspace.journal import Journal
 from langstate.workspace.project import Project
 
 REVIEWED, AUDITS = 150, 700  # sessions, and questions
@@ -35,8 +30,10 @@ def simulate_reviews(project: Project) -> None:
         if tables.tallies(number):
             return
         deliveries = make_deliveries()
-        for delivery in deliveries:
-            _receive(tables, number, delivery, start)
+        for record, _ in deliveries:
+            Journal.begun(tables, number, record.id, lambda: _stamp(start)).receive(
+                record, "made-up"
+            )
         days = sorted(rng.choices(workdays, k=REVIEWED))
         for (record, truth), day in zip(deliveries, days, strict=False):
             _answer(tables, number, record.id, truth, *shifts[day])
@@ -57,15 +54,6 @@ def simulate_audit(project: Project) -> None:
                 _answer(tables, project._number, session_id, {path: truth[path]}, _AUDITOR, time)
 
 
-def _receive(tables: Tables, project: int, delivery: Delivery, time: datetime) -> None:
-    record, settings, log = delivery.record, tables.settings(project), Log()
-    session = tables.add_session(project, record.id)
-    event = Intake(log, settings.schema).receive(record)
-    assert event
-    log.apply(tables.append(project, session, Step(0, "simulated", MACHINE, _stamp(time), event)))
-    tables.summarize(project, session, summarize(Sheet(log, settings)), search_text(record.id, log))
-
-
 def _answer(
     tables: Tables,
     project: int,
@@ -74,13 +62,9 @@ def _answer(
     reviewer: str,
     times: Iterator[datetime],
 ) -> None:
-    session = find_session(tables, project, session_id)
-    sheet = Sheet(Log(tables.steps(session)), tables.settings(project))
-    events = [Decide(path, values.dumps(value)).event(sheet) for path, value in answers.items()]
-    for event in events:
-        step = Step(0, uuid4().hex, reviewer, _stamp(next(times)), event)
-        sheet = sheet.after(tables.append(project, session, step))
-    tables.summarize(project, session, summarize(sheet), None)
+    journal = Journal(tables, project, session_id, lambda: _stamp(next(times)))
+    for path, value in answers.items():
+        journal.record(Decide(path, values.dumps(value)).event, reviewer, uuid4().hex)
 
 
 def _ticks(time: datetime, rng: Random) -> Iterator[datetime]:

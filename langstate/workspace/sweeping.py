@@ -65,11 +65,7 @@ def sweep(
     after, done, pace = 0, 0, Pace(_BATCH)
     while True:
         with db.reading() as tables:  # the slow part holds no lock
-            settings, total, time = (
-                tables.settings(project),
-                sum(tables.tallies(project).values()),
-                now(),
-            )
+            settings, total, time = tables.settings(project), tables.size(project), now()
             results = {n: result(tables.steps(n), time) for n in select(tables, after, pace.size)}
         if not results:
             return

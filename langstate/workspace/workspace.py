@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
-from uuid import uuid4
 
 from langstate import limits, locations
 from langstate.errors import InvalidInput, NotFound, StorageError
 from langstate.formats import inputs
 from langstate.formats.reading import Reader
+from langstate.formats.writing import drafted
 from langstate.people import Person, Role
 from langstate.state import values
 from langstate.store.database import Database
@@ -85,15 +85,9 @@ class Workspace:
         target = Path(path).expanduser()
         if target.exists():
             raise InvalidInput(f"{target} exists. Choose a new name for the backup.")
-        draft = target.with_name(f".{uuid4().hex}.part")
-        try:
+        with drafted(target) as draft:
             draft.touch(0o600)
             self._db.copy_to(draft)
-            draft.replace(target)
-        except OSError as error:
-            raise InvalidInput(f"{target}: {error.strerror}") from None
-        finally:
-            draft.unlink(missing_ok=True)
 
     def projects(self) -> list[Project]:
         with self._db.reading() as tables:
