@@ -14,6 +14,7 @@ steps, standing = st.columns([3, 2], gap="large")
 
 with steps:
     project = frame.project_picker()
+    frame.point_to_reviewed_demo(project)
     if not project.progress().total:
         text.notice("info", "This project has no sessions yet.")
         st.stop()
@@ -39,7 +40,6 @@ with steps:
     if report.certificate and report.certificate in project.settings.certificates:
         st.caption("This certificate is in force. More answers may let it accept more.")
     elif report.effect:
-        text.notice("info", report.effect.of_policy())
         label = "Accept them" if report.certificate else "Withdraw them"
         if not frame.may("admin"):
             st.caption("An admin can apply this.")
@@ -48,3 +48,4 @@ with steps:
                 run = project.auto_accept(limit, progress=progress).run
             st.session_state["auto-accepted"] = str(run or "Nothing has changed.").splitlines()[0]
             st.rerun()
+        text.notice("info", report.effect.of_policy())

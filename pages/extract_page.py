@@ -34,9 +34,11 @@ for kind, notice in st.session_state.pop("extract-notices", ()):
 if session:
     desk.embed(frame.workspace(), project, session)
 else:
-    st.header("Watch a record form")
+    st.header("Turn text into a record")
     st.markdown(
         "Write a message below, or paste a document. Extractors offer candidates for the "
         "project's fields, the graph fills in, and you get the next question. Confirm a value, "
         "then send a correction, to see it challenged."
     )
+    if project.progress().total:
+        conversation.read_stored(project, names)

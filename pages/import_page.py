@@ -11,28 +11,32 @@ done = st.session_state.get("imports", 0)  # in the widgets' keys, so that an im
 form, result = st.columns([2, 3], gap="large")
 
 with form:
-    upload, paste = st.tabs(["Upload", "Paste"])
+    upload, whole, paste = st.tabs(["Files", "Folder", "Paste"])
     files = upload.file_uploader(
         "JSON, CSV or Excel files; PDFs, images and text join the session of their name",
         accept_multiple_files=True,
         key=f"files-{done}",
     )
-    pasted = paste.text_area("JSON or JSON Lines", height=200, key=f"pasted-{done}")
-    projects = [project.name for project in frame.workspace().projects()]
-    name = (
-        st.selectbox("Project", projects, index=None, placeholder="A new project")
-        if projects
-        else None
+    folder = whole.file_uploader(
+        "A folder; each folder of records in it counts as one extractor",
+        accept_multiple_files="directory",
+        key=f"folder-{done}",
     )
+    pasted = paste.text_area("JSON or JSON Lines", height=200, key=f"pasted-{done}")
+    projects = {project.name: project for project in frame.workspace().projects()}
+    hint, key = "A new project", f"into-{done}"
+    st.session_state.setdefault(key, st.session_state.get("project") if done else None)
+    name = st.selectbox("Project", projects, None, key=key, placeholder=hint) if projects else None
     name = name or st.text_input("Name of the new project", placeholder="The file's name").strip()
     with st.expander("Schema, extractor and format"):
         schema = settings.schema_upload(f"schema-{done}")
-        mutator = st.text_input(
-            "Extractor", placeholder="import", help="Who gave the evidence that does not say."
-        )
-        format = st.selectbox("Format", FORMATS, index=None, placeholder="Recognised by itself")
+        hint = "Who gave the evidence that does not say"
+        mutator = st.text_input("Extractor", key=f"mutator-{done}", placeholder=hint)
+        hint = "Recognised by itself"
+        format = st.selectbox("Format", FORMATS, None, key=f"format-{done}", placeholder=hint)
 
 given = [inputs.from_bytes(f.name, f.getvalue()) for f in files]
+given += inputs.from_folder({f.name: f.getvalue() for f in folder})
 if pasted.strip():
     given.append(inputs.from_bytes("Pasted text", pasted.encode(), is_file=False))
 
@@ -43,13 +47,17 @@ with result:
             if st.button("Start reviewing", type="primary"):
                 del st.session_state["imported"]
                 st.switch_page(frame.page("review"))
+            st.page_link(
+                frame.page("extract"), label="Texts without candidates? Run the extractors"
+            )
         else:
             preview.example()
         st.stop()
 
-    name = name or given[0].stem or "Pasted"
-    mapped = columns.column_editor(given)
-    form_state = ([file.file_id for file in files], pasted)
+    name = name or (folder[0].name.partition("/")[0] if folder else given[0].stem) or "Pasted"
+    known = schema or (projects[name].settings.schema if name in projects else None)
+    mapped = columns.column_editor(given, known)
+    form_state = ([file.file_id for file in (*files, *folder)], pasted)
     job = preview.checked(given, form_state, name, mutator.strip() or None, format, schema, mapped)
     report = job.report
     preview.show(job)

@@ -10,6 +10,7 @@ st.html(charts.STYLE)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.header("Quality")
     project = frame.project_picker()
+frame.point_to_reviewed_demo(project)
 if not project.progress().total:
     text.notice("info", "This project has no sessions yet. Import some, and review a few.")
     st.page_link(frame.page("import"), label="Import a file", icon=":material/arrow_forward:")

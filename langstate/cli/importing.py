@@ -60,6 +60,8 @@ def import_files(
         say(f"Annotation not taken: {note}")
     for file in report.unmatched:
         say(f"No session for {file}")
+    if report.outside:
+        say(f"Not in the schema: {', '.join(sorted(report.outside)[:20])}")
     if report.ignored:
         say(f"Keys that were not read: {', '.join(sorted(report.ignored)[:20])}")
         say("If they are fields of the record, import it with --format record.")

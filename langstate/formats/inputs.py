@@ -2,7 +2,7 @@
 
 import gzip
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import IO, cast
@@ -73,19 +73,36 @@ def from_bytes(name: str, content: bytes, is_file: bool = True) -> Input:
 
 
 def from_paths(given: Iterable[Path], suffixes: tuple[str, ...] | None = None) -> list[Input]:
-    """Files that lie in several folders are taken to come from one mutator for each folder."""
     files = [file for path in given for file in _files(path, suffixes)]
-    several = len({f.absolute().parent for f in files if not _has(f, SOURCE_SUFFIXES)}) > 1
-    return [_of_file(file, file.absolute().parent.name if several else None) for file in files]
+    return _by_folder(list(map(_of_file, files)))
 
 
-def _of_file(file: Path, mutator: str | None) -> Input:
+def from_folder(files: Mapping[str, bytes]) -> list[Input]:
+    """An uploaded folder, with its documents. The files go by their paths in it."""
+    shown = (name for name in sorted(files) if _is_shown(PurePath(name)))
+    known = (name for name in shown if _has(PurePath(name), RECORD_SUFFIXES + SOURCE_SUFFIXES))
+    return _by_folder([from_bytes(name, files[name]) for name in known])
+
+
+def _by_folder(found: list[Input]) -> list[Input]:
+    """Files that lie in several folders are taken to come from one mutator for each folder."""
+    folders = {each: Path(each.name).absolute().parent for each in found if each.stem}
+    if len({at for each, at in folders.items() if not each.is_one_of(SOURCE_SUFFIXES)}) < 2:
+        return found
+    return [replace(each, mutator=folders[each].name) if each.stem else each for each in found]
+
+
+def _of_file(file: Path) -> Input:
     if not file.is_file():  # a pipe, such as /dev/stdin
         return from_bytes(str(file), file.read_bytes(), is_file=False)
-    return replace(_named(str(file), lambda: file.open("rb"), file.stat().st_size), mutator=mutator)
+    return _named(str(file), lambda: file.open("rb"), file.stat().st_size)
 
 
-def _has(file: Path, suffixes: tuple[str, ...]) -> bool:
+def _is_shown(file: PurePath) -> bool:
+    return not any(part.startswith((".", "~$")) for part in file.parts)
+
+
+def _has(file: PurePath, suffixes: tuple[str, ...]) -> bool:
     return file.name.lower().removesuffix(".gz").endswith(suffixes)
 
 
@@ -94,12 +111,7 @@ def _files(path: Path, suffixes: tuple[str, ...] | None) -> list[Path]:
         raise InvalidInput(f"{path}: no such file or folder")
     if not path.is_dir():
         return [path]
-    shown = (
-        f
-        for f in path.rglob("*")
-        if not any(p.startswith((".", "~$")) for p in f.relative_to(path).parts)
-    )
-    files = sorted(filter(Path.is_file, shown))
+    files = sorted(f for f in path.rglob("*") if f.is_file() and _is_shown(f.relative_to(path)))
     # Beside records, other files are more likely notes than sessions.
     for wanted in [suffixes] if suffixes else [RECORD_SUFFIXES, SOURCE_SUFFIXES]:
         if found := [file for file in files if _has(file, wanted)]:

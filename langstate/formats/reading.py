@@ -40,6 +40,7 @@ class Reading(NamedTuple):
     where: str
     outcome: Record | InvalidInput
     position: int  # bytes of the input read so far
+    tabular: bool = False
 
 
 @dataclass
@@ -71,10 +72,14 @@ class Reader:
                 for line, piece in chain(first, pieces):
                     where = f"{source.name}, {unit} {line}" if line else source.name
                     position = 0 if file.closed else file.tell()
-                    yield Reading(where, self._attempt(piece, mutator, stem), position)
+                    yield Reading(
+                        where, self._attempt(piece, mutator, stem), position, unit == "row"
+                    )
         except json_file.Unreadable as error:
             raise InvalidInput(f"{source.name}, line {error.line}: {error}") from None
-        except (InvalidInput, OSError, UnicodeError, EOFError, zlib.error) as error:
+        except UnicodeError:
+            raise InvalidInput(f"{source.name}: it is not UTF-8 text. Save it as UTF-8") from None
+        except (InvalidInput, OSError, EOFError, zlib.error) as error:
             raise InvalidInput(f"{source.name}: {error}") from None
 
     def _pieces(self, source: Input, file: IO[bytes]) -> Iterator[tuple[int, object]]:

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from langstate.review.fields import Field
 from langstate.review.sheet import Sheet
+from langstate.schema.typed import TRUTHS
 from langstate.state import paths, values
 
 
@@ -26,6 +27,11 @@ class InteractionRequest:
     @property
     def field_id(self) -> str | None:
         return next(iter(self.pending_fields), None)
+
+    def yes_or_no(self, text: str) -> bool | None:
+        """What a typed reply says to a confirmation; None if it is any other message."""
+        word, asks = text.casefold().strip(" .!"), self.interaction_type == "confirmation"
+        return TRUTHS.get(word) if asks and not word.isdigit() else None
 
 
 def unfilled(sheet: Sheet, required: Collection[str]) -> list[Field]:

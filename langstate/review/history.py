@@ -78,8 +78,8 @@ def account(sheet: Sheet, step: Step, key: str | None = None) -> str:
 
 
 def _arrival(event: events.Received) -> str:
-    parts = [f"the source “{source.id}”" for source in event.sources[:3]]
-    parts += [f"{len(event.sources) - 3} more"] if len(event.sources) > 3 else []
+    count = len(event.sources)
+    parts = [f"{count:,} sources"] if count > 1 else [f"the source “{s.id}”" for s in event.sources]
     if givers := ", ".join({claim.mutator_id or "": None for claim in event.evidence}):
         parts.append(f"evidence from {givers}")
     for done in event.extractions:

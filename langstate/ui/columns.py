@@ -12,6 +12,7 @@ from langstate.errors import InvalidInput
 from langstate.formats import sheets
 from langstate.formats.inputs import Input
 from langstate.formats.sheets import roles
+from langstate.schema.schema import Schema
 from langstate.ui import text
 
 _SHOWN = 100  # columns; more boxes than this make the page slow
@@ -34,7 +35,7 @@ class _Column(NamedTuple):
     sample: str
 
 
-def column_editor(given: Sequence[Input]) -> dict[str, str] | None:
+def column_editor(given: Sequence[Input], schema: Schema | None) -> dict[str, str] | None:
     """The roles that the user has changed, by header, or None if no input is a spreadsheet."""
     tables = [source for source in given if source.is_one_of(sheets.SUFFIXES)]
     if not tables:
@@ -48,10 +49,12 @@ def column_editor(given: Sequence[Input]) -> dict[str, str] | None:
     if not columns:
         return {}
     shown = list(columns.values())[:_SHOWN]
+    outline = schema.outline.items() if schema else ()
+    known = [roles.FIELD + path for path, shape in outline if not shape.properties]
     st.subheader("Columns")
     st.caption("Choose what each column holds, or type the path of its field.")
     with st.container(height=340 if len(shown) > 6 else "content", border=True, gap="xsmall"):
-        chosen = {c.name: _choice(n, c, shown) for n, c in enumerate(shown, 1)}
+        chosen = {c.name: _choice(n, c, shown, known) for n, c in enumerate(shown, 1)}
     if len(columns) > _SHOWN:
         st.caption(f"The other {len(columns) - _SHOWN:,} are read as their headers say.")
     return {name: role for name, role in chosen.items() if role != columns[name].role}
@@ -69,7 +72,7 @@ def _columns(content: bytes, name: str) -> list[_Column]:
     return [_Column(head, guessed[head], sample(n)) for n, head in enumerate(table.names) if head]
 
 
-def _choice(number: int, column: _Column, shown: list[_Column]) -> str:
+def _choice(number: int, column: _Column, shown: list[_Column], known: list[str]) -> str:
     left, right = st.columns(2, vertical_alignment="center")
     with left:
         text.html(
@@ -82,7 +85,7 @@ def _choice(number: int, column: _Column, shown: list[_Column]) -> str:
     scores = [roles.CONFIDENCE + other.name for other in shown if other is not column]
     return right.selectbox(
         f"Column {number}",
-        list(dict.fromkeys([column.role, own, *roles.KEYWORDS, *scores])),
+        list(dict.fromkeys([column.role, own, *roles.KEYWORDS, *known, *scores])),
         format_func=_title,
         accept_new_options=True,
         label_visibility="collapsed",

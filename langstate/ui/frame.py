@@ -13,8 +13,7 @@ from langstate import locations
 from langstate.errors import LangStateError
 from langstate.people import Person, Role
 from langstate.ui import desk, text
-from langstate.workspace import Project, Workspace
-from langstate.workspace.demo import load_demo, open_for_serving
+from langstate.workspace import Project, Workspace, demo
 from langstate.workspace.sweeping import OnProgress
 
 _HERE = Path(__file__).parent
@@ -36,7 +35,7 @@ _TITLES = {"auto": "Auto-accept"}
 
 @cache
 def served() -> Workspace:
-    return open_for_serving()
+    return demo.open_for_serving()
 
 
 def workspace() -> Workspace:
@@ -125,6 +124,14 @@ def project_picker(width: int = 420) -> Project:
     return project
 
 
+def point_to_reviewed_demo(project: Project) -> None:
+    """For pages that have little to show until people have reviewed."""
+    names = [each.name for each in workspace().projects()]
+    if project.name in (demo.REGISTRATIONS, demo.INVOICES) and demo.DELIVERIES in names:
+        label = "See this page on the demo's larger, reviewed project"
+        st.button(label, on_click=choose_project, args=[demo.DELIVERIES])
+
+
 def _welcome() -> None:
     st.header("Nothing to review yet")
     if not may("admin"):
@@ -137,5 +144,5 @@ def _welcome() -> None:
         if st.button("Start from text"):
             workspace().project("My texts", create=True)
             st.switch_page(page("extract"))
-        st.button("Load the demo", on_click=load_demo, args=[workspace()])
+        st.button("Load the demo", on_click=demo.load_demo, args=[workspace()])
     st.stop()

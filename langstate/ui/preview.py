@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import groupby
 
 import streamlit as st
 
@@ -71,17 +72,20 @@ def show(job: Import) -> None:
         text.notice(
             "warning", f"Not read: {keys}. If these are fields, choose the format “record”."
         )
+    if report.outside:
+        text.notice("warning", f"Not in the schema: {', '.join(sorted(report.outside)[:20])}.")
     if effect := job.effect():
         text.notice("warning", f"This changes the project's schema.\n{effect}")
     with st.container(gap="xsmall"):
-        for record in report.sample:
-            fields = list(dict.fromkeys(claim.path for claim in record.evidence))
+        for name, group in groupby(report.sample, lambda record: record.id):
+            records = list(group)
+            fields = list({claim.path: None for each in records for claim in each.evidence})
+            mutators = ", ".join({m: None for each in records for m in each.mutators})
             text.html(
                 '<div class="ls-row"><b>{id}</b><span>{sources}</span><span>{fields}</span>'
                 "<span>{paths}</span></div>",
-                id=record.id,
-                sources=text.counted(len(record.sources), "source"),
-                fields=f"{text.counted(len(fields), 'field')}, "
-                + text.counted(len(record.mutators), "extractor"),
-                paths=", ".join(fields[:8]),
+                id=name,
+                sources=text.counted(sum(len(each.sources) for each in records), "source"),
+                fields=text.counted(len(fields), "field"),
+                paths=f"From {mutators}: {', '.join(fields[:8])}" if fields else "",
             )

@@ -1,7 +1,7 @@
 """Fields of many sessions in one list: one field across the queue, or an audit's questions."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,9 +14,11 @@ from langstate.state.locating import Span
 from langstate.views.fields import FieldView, FieldViews
 from langstate.views.labels import labels
 from langstate.views.marks import SourceView, marked
+from langstate.views.offers import offers
+from langstate.views.tables import row_of
 
 _MOST_ITEMS = 200
-_AROUND = 45  # characters of source, on each side of the evidence
+_AROUND = 80  # characters of source, on each side of the evidence
 
 
 class Item(Struct):
@@ -52,7 +54,7 @@ def field_view(sheets: Mapping[str, Sheet], pattern: str, order: Order, who: str
     alike = sorted((group for group in groups.values() if len(group) > 1), key=len, reverse=True)
     for group in alike:
         for item in group:
-            item.field.group = f"{item.field.candidates[0].shown} · {len(group)} alike"
+            item.field.group = f"“{item.field.candidates[0].shown}”, {len(group)} times"
             item.field.alike = True
     others = [group[0] for group in groups.values() if len(group) == 1]
     if order == "doubt":
@@ -95,14 +97,28 @@ def _item(session: str, sheet: Sheet, field: Field, who: str, blind: bool = Fals
     views = FieldViews(sheet, who)
     row = "".join(f" · row {int(each.rpartition('.')[2]) + 1}" for each in paths.rows(field.path))
     view = replace(views.view(field), label=session + row, row=None, column=None, checks=[])
-    spans = [span for spans in views.marks.values() for span in spans]
-    first = min(spans, default=None) if blind else next(iter(spans), None)
+    found = [spans for spans in views.marks.values() if spans] or [()]
+    first = _in_its_row(sheet, field, sorted(chain(*found)) if blind else found[0])
     sources = marked(sheet.log.sources, views.marks)
     return Item(session, sheet.log.head, view, first and _snippet(sheet, first), sources)
 
 
+def _in_its_row(sheet: Sheet, field: Field, spans: Sequence[Span]) -> Span | None:
+    """The first; in a list, the one nearest to those of the row's values that stand only once."""
+    others = (each for each in sheet.rows.get(row_of(field) or "", ()) if each is not field)
+    marks = (own for each in others for own in offers(sheet).of(each).marks.values())
+    anchors = [own[0] for own in marks if len(own) == 1]
+
+    def distance(span: Span) -> tuple[int, int]:
+        near = (each for each in anchors if each.source == span.source)
+        gaps = [max(span.start - each.end, each.start - span.end) for each in near]
+        return -len(gaps), sum(gaps)
+
+    return min(spans, key=distance, default=None)
+
+
 def _snippet(sheet: Sheet, span: Span) -> tuple[str, str, str]:
+    """From the span's own line."""
     text, start, end = sheet.log.sources[span.source].text, *span[1:]
-    parts = text[max(start - _AROUND, 0) : start], text[start:end][:200], text[end : end + _AROUND]
-    before, words, after = (re.sub(r"\s+", " ", part) for part in parts)
-    return before, words, after
+    before = text[max(start - _AROUND, 0) : start].rpartition("\n")[2]
+    return before, " ".join(text[start:end][:200].split()), text[end : end + _AROUND].split("\n")[0]

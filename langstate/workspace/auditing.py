@@ -55,14 +55,14 @@ class AutoAcceptReport:
         if found := self.certificate:
             return (
                 f"Certificate {found.audit.name}: with 95% confidence, reviewers would disagree "
-                f"with at most {limit} of the fields that it accepts. Of {found.tested:,} such "
-                f"fields drawn at random, they disagreed with {found.wrong:,}."
+                f"with at most {limit} of the fields that it accepts. Among the answers "
+                f"are {found.tested:,} such fields, drawn at random; {found.wrong:,} were wrong."
             )
         if self.notice:
             return f"Nothing is certified: {self.notice}. An audit takes {self._length} answers."
         start = f"Nothing is certified at {limit} from {self.answers:,} answers."
         if self.needed:
-            return f"{start} It takes about {-(-self.needed // 10) * 10:,} more."
+            return f"{start} It takes about {self.needed:,} more."
         return f"{start} More answers are unlikely to help: allow more error, or extract better."
 
     @property

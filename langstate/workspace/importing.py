@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
@@ -15,9 +16,10 @@ from langstate.review.events import MACHINE, Decided, Step
 from langstate.review.intake import Intake, check_fits
 from langstate.review.log import Log
 from langstate.review.reducing import Reduction
-from langstate.review.renaming import renamed
+from langstate.review.renaming import fitted, renamed
 from langstate.review.sheet import Sheet
 from langstate.review.summary import Summary, search_text, summarize
+from langstate.state import paths
 from langstate.state.evidence import Record
 from langstate.store.database import Database
 from langstate.store.events import now
@@ -48,7 +50,8 @@ class ImportReport:
     notes: dict[str, None] = field(default_factory=dict)  # annotations that were not taken
     ignored: set[str] = field(default_factory=set)  # keys that were not read
     unmatched: list[str] = field(default_factory=list)  # sources for which there is no session
-    sample: list[Record] = field(default_factory=list)
+    outside: set[str] = field(default_factory=set)  # paths that the schema lacks
+    sample: list[Record] = field(default_factory=list)  # those of the first sessions
     run: RunReport = field(default_factory=lambda: RunReport(new_run()))  # of the project's policy
 
     def __str__(self) -> str:
@@ -184,14 +187,15 @@ class Import:
         return self.report
 
     def _check(self, readings: Iterable[Reading]) -> ImportReport:
-        report, empty = self.report, Log()
+        report, empty, schema = self.report, Log(), self._settings.schema
         with self._db.reading() as tables:
             project = tables.project(self.project) or 0
-            for where, record, _ in readings:
+            for where, record, _, tabular in readings:
                 try:
                     if isinstance(record, InvalidInput):
                         raise record
                     record = renamed(record, self._settings.stored.names)
+                    record = fitted(record, schema) if schema and tabular else record
                     check_fits(empty, record)
                 except InvalidInput as error:
                     self._note(where, error)
@@ -199,13 +203,16 @@ class Import:
                 self._staging.add(where, record, bool(tables.session(project, record.id)))
                 self._mutators.update(record.mutators)
                 self._annotated |= bool(record.annotations)
-                if len(report.sample) < _SAMPLE:
-                    report.sample.append(replace(record, attachments=()))
+                if schema and len(report.outside) < _LISTED:
+                    named = {claim.path for claim in record.evidence}
+                    report.outside.update(paths.pattern(p) for p in named if schema.at(p).outside)
             for group in self._staging.sessions(merging_only=True):
                 log, stored = self._merged(tables, project, group, self._drop)
                 report.merged += len(group) - 1
                 report.updated += 0 < stored < len(log.steps)
                 report.unchanged += stored == len(log.steps)
+        first = islice(self._staging.sessions(), _SAMPLE)
+        report.sample = [replace(s.record, attachments=()) for group in first for s in group]
         report.new = self._staging.count() - report.updated - report.unchanged
         return report
 

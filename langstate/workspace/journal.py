@@ -1,6 +1,7 @@
 """One stored session within one transaction: fold it, and add to it."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 from langstate import limits
 from langstate.errors import Conflict, InvalidInput, LangStateError, NotFound
@@ -16,6 +17,8 @@ from langstate.state.evidence import Record
 from langstate.store.events import now
 from langstate.store.tables import Tables
 
+_Clock: TypeAlias = Callable[[], str] | None  # in place of the real one
+
 
 def find_session(tables: Tables, project: int, session_id: str) -> int:
     number = tables.session(project, session_id)
@@ -29,16 +32,14 @@ def used_id(command_id: str) -> Conflict:
 
 
 class Journal:
-    def __init__(
-        self, tables: Tables, project: int, session_id: str, clock: Callable[[], str] = now
-    ) -> None:
+    def __init__(self, tables: Tables, project: int, session_id: str, clock: _Clock = None) -> None:
         self._tables, self._project, self._clock = tables, project, clock
         self._number = find_session(tables, project, session_id)
         self.sheet = tables.sheet(project, self._number)
 
     @classmethod
     def begun(
-        cls, tables: Tables, project: int, session_id: str, clock: Callable[[], str] = now
+        cls, tables: Tables, project: int, session_id: str, clock: _Clock = None
     ) -> "Journal":
         """Of that session, which is added if it is new."""
         if not 0 < len(values.exact(session_id)) <= limits.NAME:
@@ -87,7 +88,7 @@ class Journal:
             return False
 
     def _append(self, command: str, actor: str, event: Event) -> None:
-        step = Step(0, command, actor, self._clock(), event)
+        step = Step(0, command, actor, (self._clock or now)(), event)
         self.sheet = self.sheet.after(self._tables.append(self._project, self._number, step))
 
     def _settle(self, command: str, text: str | None = None) -> Sheet:

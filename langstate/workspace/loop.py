@@ -12,13 +12,11 @@ from langstate.formation.mutator import BaseMutator
 from langstate.review import states
 from langstate.review.asking import (
     InteractionRequest,
-    InteractionType,
     next_request,
     options_for,
     unfilled,
 )
 from langstate.review.sheet import Sheet
-from langstate.schema.typed import TRUTHS
 from langstate.state.canonical import CanonicalState
 from langstate.state.evidence import Record
 from langstate.state.interpretive import InterpretiveState
@@ -152,10 +150,7 @@ class LangState:
         if given.input_type == "text":
             if not isinstance(value, str):
                 raise InvalidInput("A message is text.")
-            value = (
-                TRUTHS.get(word := value.casefold().strip(" .!")) if self._is_yes_or_no() else None
-            )
-            if value is None or word.isdigit():
+            if (value := self._asked and self._asked.yes_or_no(value)) is None:
                 return await self._read(given.value, asked)
         if not path:
             raise InvalidInput("Say which field the selection is for.")
@@ -178,9 +173,6 @@ class LangState:
             said = (c for c in each.candidates if max(c.evidence) >= known)
             self._refused -= {(each.path, identity(candidate.value)) for candidate in said}
         return report.problems
-
-    def _is_yes_or_no(self) -> bool:
-        return bool(self._asked and self._asked.interaction_type == InteractionType.CONFIRMATION)
 
     def _options(self, path: str) -> list[Value]:
         if self._asked and self._asked.field_id == path:

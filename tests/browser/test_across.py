@@ -103,3 +103,10 @@ def test_the_guided_flow_asks_blind_questions_and_then_accepts(shared, new_page)
     page.get_by_text("See what is proved").click()
     page.get_by_text("Accept them").click(timeout=60_000)
     expect(page.get_by_text("Fields accepted: 1,")).to_be_visible()
+
+
+def test_a_cell_of_a_list_has_the_snippet_of_its_own_row(desk_for):
+    items = [{"name": name, "count": 1} for name in ("Urn", "Tray", "Cups")]
+    text = "Urn 1 x\nTray 1 x\nCups 1 x"
+    desk = desk_for({"id": "s", "text": text, "data": {"items": items}}).open(field="items.*.count")
+    expect(desk.page.locator(".snippet")).to_have_text(["Tray 1 x", "Cups 1 x"])

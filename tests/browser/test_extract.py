@@ -53,6 +53,35 @@ def test_a_record_forms_from_messages_is_corrected_replayed_and_exported(shared,
 def test_a_sample_runs_through_the_real_extractors(desk_for):
     desk = desk_for({"id": "s", "text": "Colour: teal"})
     desk.page.get_by_role("link", name="Extract").click()
-    desk.page.get_by_role("button", name="Sample 1").click()
+    desk.page.get_by_role("button", name="Try text 1").click()
     expect(desk.field("colour")).to_contain_text("teal")
     assert desk.project.progress().total == 2
+
+
+def test_a_typed_yes_confirms_what_was_asked(desk_for):
+    desk = desk_for({"id": "s", "data": {"name": "Ada"}})
+    desk.page.goto(f"/extract?project={desk.project.name}&session=s")
+    expect(desk.page.locator(".question")).to_contain_text("Is the name “Ada”?")
+    desk.page.get_by_placeholder("Paste a document").fill("Yes.")
+    desk.press("Enter")
+    desk.marks("name", "confirmed")
+    assert desk.saved() == {"name": "Ada"}
+
+
+def test_an_uploaded_folder_merges_its_extractors_and_its_texts_can_be_read(
+    shared, new_page, tmp_path
+):
+    files = {"a/o1.json": '{"n": 1}', "b/o1.json": '{"n": 2}', "o1.txt": "Colour: teal", ".x": ""}
+    for name, content in files.items():
+        (file := tmp_path / "uploaded" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(content)
+    page = new_page(shared)
+    page.goto("/import")
+    page.get_by_role("tab", name="Folder").click()
+    page.locator("input[webkitdirectory]").set_input_files(tmp_path / "uploaded")
+    expect(page.locator(".ls-row")).to_contain_text(["1 source1 fieldFrom a, b: n"])
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_text("Run the extractors").click()
+    page.get_by_text("Extract from all sessions").click()
+    page.get_by_role("link", name="Start reviewing").click()
+    expect(page.locator("[data-field=colour]")).to_contain_text("teal")

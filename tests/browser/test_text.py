@@ -73,6 +73,8 @@ def test_the_focused_fields_evidence_is_highlighted_and_scrolled_to(desk_for):
     desk.press("j")
     expect(highlighted).to_have_text(["Oslo", "OSLO"])
     expect(highlighted.first).to_be_in_viewport()
+    desk.press("PageUp", "PageUp")
+    expect(highlighted.first).not_to_be_in_viewport()
     desk.press("j")
     expect(desk.focus).to_contain_text("not found in source")
 

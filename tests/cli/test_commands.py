@@ -106,3 +106,13 @@ def test_real_conversations_import_and_export(cli, workspace, public):
     project.session("sng0073").confirm_rest(reviewer="ana")
     gold = json.loads((public / "multiwoz/gold.jsonl").read_text().splitlines()[0])
     assert json.loads(cli("export", "-p", "woz", "--flat").stdout)["data"] == gold["data"]
+
+
+def test_a_text_file_in_another_encoding_is_refused_in_plain_words(cli, tmp_path):
+    (tmp_path / "zoe.txt").write_bytes("Zoë is here".encode("cp1252"))
+    assert "zoe.txt: it is not UTF-8" in cli("import", "zoe.txt", "-p", "p", ok=False).stderr
+
+
+def test_the_database_may_be_named_before_the_command(cli, tmp_path):
+    cli("--db", "other.db", "user", "add", "ana", "--no-password")
+    assert cli("user", "list", "--db", "other.db").stdout == "ana\tadmin\n"

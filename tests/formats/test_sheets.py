@@ -12,6 +12,7 @@ from langstate.formats.sheets import read_sheet
 from langstate.formats.writing import WRITERS
 from langstate.state import paths, values
 from langstate.state.evidence import Evidence, Source
+from tests.samples import record_of
 
 
 def read(content, name="a.csv", columns=None):
@@ -200,3 +201,11 @@ def test_text_too_long_for_excel_is_refused_rather_than_cut():
 def test_a_spreadsheet_of_anything_but_values_is_refused(workspace, format):
     with pytest.raises(InvalidInput, match="only the decided values"):
         workspace.project("p", create=True).export(content="graph").stream(format)
+
+
+def test_headers_meet_the_schema_whatever_their_case_and_spacing(workspace, tmp_path):
+    (tmp_path / "t.csv").write_text("id,Order No,Amount due,Colour\ns,0043,5,red\n")
+    schema = record_of(order_no="string", total={"type": "number", "title": "Amount Due"})
+    report = workspace.import_files("p", tmp_path / "t.csv", schema=schema)
+    assert list(workspace.project("p").session("s").fields) == ["order_no", "total", "Colour"]
+    assert report.outside == {"Colour"}

@@ -104,10 +104,10 @@ function drawActions(status) {
   redraw(actions, status, () =>
     status
       ? [
-          button("json", "JSON", { style, title: "The canonical JSON (C)" }),
+          button("json", "JSON", { style, title: "The decided values (C)" }),
           button("reject", status === "rejected" ? "Restore" : "Reject", { style, title: "!" }),
           button("undo", "Undo", { style, title: "Undo (U). With Shift, redo." }),
-          button("skip", "Skip", { style, title: "Leave it to others (Shift+N)" }),
+          button("skip", "Skip", { style, title: "Put it last in your queue (Shift+N)" }),
           button("previous", "Back", { style, title: "The session before (P)" }),
           button("next", "Next", { style: done ? "primary" : style, title: "Next session (N)" }),
           button("rest", "Confirm the rest", { style: "primary", disabled: done, title: "A" }),

@@ -21,11 +21,18 @@ function open(title, ...content) {
   dialog.querySelector("input, textarea, [autofocus]")?.focus();
 }
 
+const suggested = (fields) =>
+  h(
+    "datalist",
+    { id: "desk-paths" },
+    fields.map((each) => h("option", { value: each.path })),
+  );
+
 const labelled = (text, ...controls) => h("label", null, text, h("div.inputs", null, controls));
 
 export function addField() {
   if (model.view.status === "rejected") return editable();
-  const path = h("input", { required: true, placeholder: "registrant.phone", spellcheck: "false" });
+  const path = h("input", { required: true, list: "desk-paths", spellcheck: "false" });
   const input = valueInput();
   path.onkeydown = (event) => {
     if (event.key !== "Enter") return;
@@ -47,6 +54,7 @@ export function addField() {
     form(
       add,
       labelled("Path", path),
+      suggested(model.fields.filter((each) => each.status === "missing")),
       h("p.hint", null, "Dots separate its parts, and a list's rows count from 0: guests.1.name"),
       labelled("Value", input.elements),
       h("button.primary", null, "Add"),
@@ -70,11 +78,7 @@ export function moveField() {
     form(
       submit,
       labelled("To the field at this path", path),
-      h(
-        "datalist",
-        { id: "desk-paths" },
-        others.map((each) => h("option", { value: each.path })),
-      ),
+      suggested(others),
       h("button.primary", null, "Move"),
     ),
   );
@@ -197,10 +201,12 @@ export async function canonical() {
   );
 }
 
-export function help(actions) {
+export function help(groups) {
   const names = { ArrowDown: "↓", ArrowUp: "↑", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
   const cap = (key) => kbd(names[key] ?? key.replace(/\b[a-z]$/, (c) => c.toUpperCase()));
   const caps = (keys) => (keys.length > 4 ? [cap(keys[0]), "–", cap(keys.at(-1))] : keys.map(cap));
   const row = ([keys, text]) => h("div", null, h("dt", null, caps(keys)), h("dd", null, text));
-  open("Keys", h("dl.keys", null, actions.map(row)));
+  const group = ([name, actions]) =>
+    h("div", null, h("h3", null, name), h("dl", null, Object.values(actions).map(row)));
+  open("Keys", h("div.keys", { tabindex: 0 }, Object.entries(groups).map(group)));
 }

@@ -7,12 +7,18 @@ import { fit, foldFocused } from "./graph.js";
 import { model } from "./model.js";
 import * as pages from "./pages.js";
 import * as rows from "./rows.js";
+import { pane as source } from "./source.js";
 
 const DOUBLE_TAP_MS = 400;
 
 const toggle = (setting) => () => {
   model[setting] = !model[setting];
 };
+
+function scrollSource(step) {
+  const pane = source.hidden ? pages.viewer.querySelector(".scroller") : source;
+  pane.scrollBy(0, 0.8 * step * pane.clientHeight);
+}
 
 const ARROWS = {
   ArrowLeft: () => rows.moveInRow(-1),
@@ -22,65 +28,79 @@ const ARROWS = {
 };
 
 // name: [keys, help, what it does]
-const ACTIONS = {
-  pick: [[..."123456789"], "Confirm that candidate", (key) => act.pick(Number(key))],
-  keep: [["Enter"], "Confirm the first candidate, or keep a decided value", act.keep],
-  type: [["e"], "Type a value", () => openEditor()],
-  empty: [["x"], "No value", act.leaveEmpty],
-  reopen: [["r"], "Reopen a decided field", act.reopen],
-  add: [["+"], "Add a field that the extractors missed", ask.addField],
-  rest: [["a"], "Confirm the rest, where the first candidate is clear", act.confirmRest],
-  down: [["j"], "Next field", () => act.move(1)],
-  up: [["k"], "Previous field", () => act.move(-1)],
-  arrow: [
-    Object.keys(ARROWS),
-    "Move; left and right reach accepted fields too",
-    (key) => ARROWS[key](),
-  ],
-  disputed: [["d"], "Next disputed field", act.nextDisputed],
-  confirmRow: [
-    ["w"],
-    "Confirm the whole row; by field, all with this value",
-    () => (model.across ? act.confirmAlike() : rows.confirmRow()),
-  ],
-  addRow: [["i"], "Insert a row", rows.addRow],
-  removeRow: [["-", "Delete"], "Remove the row", rows.removeRow],
-  rowDown: [["Shift+j"], "Move the row down", () => rows.moveRow(1)],
-  rowUp: [["Shift+k"], "Move the row up", () => rows.moveRow(-1)],
-  moveField: [["t"], "Move the field's evidence to another path", ask.moveField],
-  broken: [["b"], "Go to a broken rule", act.showBroken],
-  waive: [["Shift+w"], "Waive a broken rule", ask.waive],
-  undo: [["u", "Ctrl+z"], "Undo your last step", () => act.reverse("undo")],
-  redo: [["Shift+u", "Ctrl+Shift+z"], "Redo", () => act.reverse("redo")],
-  next: [["n"], "Next open session", act.next],
-  skip: [["Shift+n"], "Skip: leave this session to others", act.skip],
-  note: [["Shift+c"], "A note for colleagues", ask.note],
-  previous: [["p"], "Back to the session before", act.previous],
-  alone: [["Shift+o"], "By field, open the whole session", () => act.openAlone()],
-  history: [["h"], "The field's history", ask.history],
-  replay: [["l"], "Replay the session", ask.replay],
-  json: [["c"], "The canonical JSON", ask.canonical],
-  filter: [["v"], "All fields, or only the undecided", toggle("undecidedOnly")],
-  missing: [["o"], "Show or hide fields without a candidate", toggle("showMissing")],
-  pageBack: [["["], "The document's page before", () => pages.turn(-1)],
-  pageOn: [["]"], "Its next page", () => pages.turn(1)],
-  zoom: [["="], "Zoom the page", pages.zoom],
-  flip: [["y"], "The page, or its text", pages.flip],
-  wide: [["g"], "The graph at full width", toggle("wide")],
-  fit: [["f"], "Fit the graph", fit],
-  fold: [["z"], "Fold or unfold the field's group in the graph", foldFocused],
-  reject: [["!"], "Reject the session, or restore it", ask.reject],
-  erase: [["Shift+Delete"], "Delete the session", ask.erase],
-  refused: [["s"], "Show a step that was not saved", act.showRefused],
-  overrule: [["m"], "In a conflict, use mine", act.overrule],
-  acknowledge: [["Escape"], "In a conflict, keep theirs; close", act.acknowledge],
-  help: [["?"], "All keys", () => ask.help(Object.values(ACTIONS))],
+const GROUPS = {
+  Decide: {
+    pick: [[..."123456789"], "Confirm that candidate", (key) => act.pick(Number(key))],
+    keep: [["Enter"], "Confirm the first, or keep the value", act.keep],
+    type: [["e"], "Type a value", () => openEditor()],
+    empty: [["x"], "No value", act.leaveEmpty],
+    rest: [["a"], "Confirm the rest, where it is clear", act.confirmRest],
+    reopen: [["r"], "Reopen a decided field", act.reopen],
+    add: [["+"], "Add a missed field", ask.addField],
+    moveField: [["t"], "Move it to another field", ask.moveField],
+    undo: [["u", "Ctrl+z"], "Undo your last step", () => act.reverse("undo")],
+    redo: [["Shift+u", "Ctrl+Shift+z"], "Redo", () => act.reverse("redo")],
+  },
+  Move: {
+    down: [["j"], "Next field", () => act.move(1)],
+    up: [["k"], "Previous field", () => act.move(-1)],
+    arrow: [Object.keys(ARROWS), "Move; sideways to accepted fields too", (key) => ARROWS[key]()],
+    disputed: [["d"], "Next disputed field", act.nextDisputed],
+    broken: [["b"], "Go to a broken rule", act.showBroken],
+    next: [["n"], "Next open session", act.next],
+    previous: [["p"], "Back to the session before", act.previous],
+    alone: [["Shift+o"], "By field, open the whole session", () => act.openAlone()],
+  },
+  "Lists and rules": {
+    confirmRow: [
+      ["w"],
+      "Confirm the row, or all alike",
+      () => (model.across ? act.confirmAlike() : rows.confirmRow()),
+    ],
+    addRow: [["i"], "Insert a row", rows.addRow],
+    removeRow: [["-", "Delete"], "Remove the row", rows.removeRow],
+    rowDown: [["Shift+j"], "Move the row down", () => rows.moveRow(1)],
+    rowUp: [["Shift+k"], "Move the row up", () => rows.moveRow(-1)],
+    waive: [["Shift+w"], "Waive a broken rule", ask.waive],
+  },
+  Session: {
+    note: [["Shift+c"], "A note for colleagues", ask.note],
+    skip: [["Shift+n"], "Skip: put it last in your queue", act.skip],
+    reject: [["!"], "Reject the session, or restore it", ask.reject],
+    erase: [["Shift+Delete"], "Delete the session", ask.erase],
+    refused: [["s"], "Show a step that was not saved", act.showRefused],
+    overrule: [["m"], "In a conflict, use mine", act.overrule],
+    acknowledge: [["Escape"], "In a conflict, keep theirs; close", act.acknowledge],
+  },
+  Look: {
+    history: [["h"], "The field's history", ask.history],
+    replay: [["l"], "Replay the session", ask.replay],
+    json: [["c"], "The decided values, as JSON", ask.canonical],
+    filter: [["v"], "All fields, or only the undecided", toggle("undecidedOnly")],
+    missing: [["o"], "Fields without a candidate", toggle("showMissing")],
+    help: [["?"], "All keys", () => ask.help(GROUPS)],
+  },
+  "Source and graph": {
+    scroll: [
+      ["PageUp", "PageDown"],
+      "Scroll the source",
+      (key) => scrollSource(key === "PageUp" ? -1 : 1),
+    ],
+    pageBack: [["["], "The document's page before", () => pages.turn(-1)],
+    pageOn: [["]"], "Its next page", () => pages.turn(1)],
+    zoom: [["="], "Zoom the page", pages.zoom],
+    flip: [["y"], "The page, or its text", pages.flip],
+    wide: [["g"], "The graph at full width", toggle("wide")],
+    fit: [["f"], "Fit the graph", fit],
+    fold: [["z"], "Fold or unfold the field's group", foldFocused],
+  },
 };
-const REPEATABLE = ["down", "up", "arrow"];
+const ACTIONS = Object.assign({}, ...Object.values(GROUPS));
+const REPEATABLE = ["down", "up", "arrow", "scroll"];
 const WITHOUT_SESSION = ["next", "previous", "help", "acknowledge", "undo"];
 const LOOKING =
   `down up arrow disputed broken next previous alone history replay json filter missing
-  pageBack pageOn zoom flip wide fit fold acknowledge help`.split(/\s+/);
+  scroll pageBack pageOn zoom flip wide fit fold acknowledge help`.split(/\s+/);
 const IN_SESSION = `skip add addRow removeRow rowDown rowUp moveField broken waive previous
   missing wide fit fold reject erase`.split(/\s+/);
 const TELLING = ["history", "replay", "json"];
