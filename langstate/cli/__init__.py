@@ -1,5 +1,6 @@
 """The `langstate` command. Each subcommand imports what it needs, so that all start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -36,6 +37,7 @@ app.add_typer(users.app, name="user")
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # a command makes millions of small objects, and few cycles
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -33,9 +33,7 @@ def database(db: Path | None) -> Path:
 def open_workspace(db: Path | None, create: bool = False) -> "Workspace":
     from langstate.workspace import Workspace
 
-    # A command makes millions of small objects, and few cycles: look for those less often.
-    gc.freeze()
-    gc.set_threshold(50_000)
+    gc.freeze()  # so that no collection walks through the libraries
     path = database(db)
     if not create and not path.exists():
         raise NotFound(f"There is no database at {path}. Name one with --db, or import first.")

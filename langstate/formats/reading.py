@@ -139,8 +139,7 @@ class Reader:
 
 
 def _finished(record: Record, default_mutator: str, stem: str | None) -> Record:
-    for claim in record.evidence:
-        _check(claim)
+    _check(record.evidence)
     if any(source.media or source.pages for source in record.sources) and not record.attachments:
         raise InvalidInput("a source cannot have media or pages: import the PDF or image itself")
     if len({source.id for source in record.sources}) < len(record.sources):
@@ -151,7 +150,9 @@ def _finished(record: Record, default_mutator: str, stem: str | None) -> Record:
         raise InvalidInput(f"an id has at most {limits.NAME} characters")
     declared = [mutator or default_mutator for mutator in record.mutators]
     mutator = declared[0] if declared else default_mutator
-    evidence = tuple(e if e.mutator_id else replace(e, mutator_id=mutator) for e in record.evidence)
+    evidence, givers = record.evidence, {e.mutator_id: None for e in record.evidence}
+    if not all(givers):
+        evidence = tuple(e if e.mutator_id else replace(e, mutator_id=mutator) for e in evidence)
     edges = (
         Dependency(tuple(map(paths.standard, edge.sources)), paths.standard(edge.target))
         for edge in record.dependencies
@@ -161,16 +162,17 @@ def _finished(record: Record, default_mutator: str, stem: str | None) -> Record:
         id=name,
         evidence=evidence,
         dependencies=tuple(dict.fromkeys(edges)),
-        mutators=tuple({**{e.mutator_id or "": None for e in evidence}, **dict.fromkeys(declared)}),
+        mutators=tuple({name or mutator: None for name in (*givers, *declared)}),
         id_is_guess=record.id_is_guess or (not record.id and stem is not None),
     )
 
 
-def _check(claim: Evidence) -> None:
-    if claim.confidence is not None and not -1 <= claim.confidence <= 1:
-        raise InvalidInput(f"{claim.path}: confidence {claim.confidence:g} is outside -1 to 1")
-    if type(claim.value) in (list, dict):
-        try:
-            values.exact(claim.value, limits.DEPTH - len(paths.split(claim.path)))
-        except InvalidInput as error:
-            raise InvalidInput(f"{claim.path}: {error}") from None
+def _check(evidence: Iterable[Evidence]) -> None:
+    for claim in evidence:
+        if claim.confidence and not -1 <= claim.confidence <= 1:
+            raise InvalidInput(f"{claim.path}: confidence {claim.confidence:g} is outside -1 to 1")
+        if type(claim.value) is not str and isinstance(claim.value, list | dict):
+            try:
+                values.exact(claim.value, limits.DEPTH - len(paths.split(claim.path)))
+            except InvalidInput as error:
+                raise InvalidInput(f"{claim.path}: {error}") from None

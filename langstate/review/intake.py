@@ -1,6 +1,7 @@
 """Work out what an incoming record adds to a session, or why it cannot be taken."""
 
 from collections.abc import Hashable
+from functools import lru_cache
 
 from msgspec.structs import astuple, replace
 
@@ -94,7 +95,7 @@ def check_fits(log: Log, new: Record | Received) -> None:
     named = {item.path for items in (new.evidence, new.blanks) for item in items}
     if len(log.evidence) + len(new.evidence) > limits.EVIDENCE:
         raise InvalidInput(f"a session holds at most {limits.EVIDENCE:,} pieces of evidence")
-    if len(log.claims) + sum(path not in log.claims for path in named) > limits.FIELDS:
+    if len(named.union(log.claims)) > limits.FIELDS:
         raise InvalidInput(f"a session holds at most {limits.FIELDS:,} fields")
     sources = (*log.sources.values(), *new.sources) if new.sources else ()
     if sum(len(source.text.encode()) for source in sources) > limits.TEXT:
@@ -105,6 +106,7 @@ def check_fits(log: Log, new: Record | Received) -> None:
         raise InvalidInput(reason)
 
 
+@lru_cache(maxsize=1 << 15)
 def check_path(path: str) -> None:
     try:
         first = paths.split(path)[0]

@@ -1,6 +1,7 @@
 """The fold: a session's events, sorted by what they are about."""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -235,9 +236,9 @@ class Log:
             keys.append(event.key(blank))
             self.received.setdefault(keys[-1], [])
             self.blanks[keys[-1]] = blank
-        self._note_rows(step, dict.fromkeys(keys))
+        self._note_rows(step, keys)
         self.placings += ((step, row, after) for row, after in event.placed.items())
 
     def _note_rows(self, step: Step, keys: Iterable[str]) -> None:
-        for row in dict.fromkeys(row for key in keys for row in paths.rows(key)):
+        for row in dict.fromkeys(chain.from_iterable(map(paths.rows, dict.fromkeys(keys)))):
             self._births.setdefault(row, []).append(step)

@@ -40,6 +40,8 @@ class Matches:
 
 
 def match_rows(log: Log, record: Record, schema: Schema | None) -> Matches:
+    if len(record.mutators) == 1 and not log.steps:
+        return Matches()
     claims: dict[str, list[tuple[str, values.Value]]] = {}
     for claim in record.evidence:
         if paths.rows(claim.path):

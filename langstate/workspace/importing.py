@@ -17,6 +17,7 @@ from langstate.review.intake import Intake, check_fits
 from langstate.review.log import Log
 from langstate.review.reducing import Reduction
 from langstate.review.renaming import fitted, renamed
+from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet
 from langstate.review.summary import Summary, search_text, summarize
 from langstate.state import paths
@@ -32,7 +33,7 @@ from langstate.workspace.runs import RunReport, catch_up, new_run
 from langstate.workspace.suspending import meet
 from langstate.workspace.sweeping import OnProgress, Pace
 
-_BATCH = 8000  # pieces of evidence in one transaction; a session counts for a few more
+_BATCH = 8000  # pieces of evidence in one transaction
 _LISTED = 100
 _SAMPLE = 5
 
@@ -66,7 +67,7 @@ class ImportReport:
 
 
 class _Addition(NamedTuple):
-    session_id: str
+    group: list[Staged]
     head: int  # of the stored session that it was worked out for
     steps: list[Step]
     summary: Summary
@@ -170,17 +171,15 @@ class Import:
         meet(self._db, project, self._mutators)
         catch_up(self._db, project)
         total, done, pace = self._staging.count(), 0, Pace(_BATCH)
-        for batch in _batches(self._staging.sessions(), pace):
-            # The slow part holds no lock, which leaves reviewers room to save between batches.
-            with self._db.reading() as tables:
-                changes = [self._addition(tables, project, group) for group in batch]
+        groups = self._staging.sessions()
+        while batch := self._prepared(project, groups, pace.size):
             with pace.writing(self._db, "reviewer") as tables:
-                version = tables.settings(project).version
-                for group, change in zip(batch, changes, strict=True):
-                    head = tables.last_seq(tables.session(project, change.session_id))
-                    if (head, version) != (change.head, change.summary.settings):
-                        change = self._addition(tables, project, group)
-                    self._store(tables, project, change, group)
+                settings = tables.settings(project)
+                for change in batch:
+                    head = tables.last_seq(tables.session(project, change.group[0].record.id))
+                    if (head, settings.version) != (change.head, change.summary.settings):
+                        change = self._addition(tables, project, settings, change.group)
+                    _store(tables, project, change)
             done += len(batch)
             if progress:
                 progress(done / total)
@@ -238,30 +237,27 @@ class Import:
                 on_bad(staged, error)
         return log, stored
 
-    def _addition(self, tables: Tables, project: int, group: list[Staged]) -> _Addition:
-        session_id = group[0].record.id
+    def _prepared(self, project: int, groups: Iterator[list[Staged]], size: int) -> list[_Addition]:
+        """The slow part holds no lock, which leaves reviewers room to save between batches."""
+        batch = []
+        with self._db.reading() as tables:
+            settings = tables.settings(project)
+            while size > 0 and (group := next(groups, None)):
+                batch.append(self._addition(tables, project, settings, group))
+                size -= sum(_weight(staged.record) for staged in group)
+        return batch
+
+    def _addition(
+        self, tables: Tables, project: int, settings: Settings, group: list[Staged]
+    ) -> _Addition:
         log, stored = self._merged(tables, project, group, _interrupt)
         head = log.steps[stored - 1].seq if stored else 0
-        sheet, run = Sheet(log, tables.settings(project)), self.report.run
+        sheet, run = Sheet(log, settings), self.report.run
         news = len(log.steps) > stored and (sheet.settings.plan.active or log.accepted)
         if news and (event := run.add(Reduction(sheet, asked=True))):
             sheet = sheet.after(Step(log.head + 1, run.id, MACHINE, now(), event))
-        summary = summarize(sheet)
-        return _Addition(
-            session_id, head, log.steps[stored:], summary, search_text(session_id, log)
-        )
-
-    def _store(self, tables: Tables, project: int, change: _Addition, group: list[Staged]) -> None:
-        if not change.steps:
-            return
-        known = change.head and tables.session(project, change.session_id)
-        session = known or tables.add_session(project, change.session_id)
-        for step in change.steps:
-            if isinstance(step.event, Decided):  # its author saw all before it, now renumbered
-                step.event = replace(step.event, seen=tables.last_seq(session))
-            tables.append(project, session, step)
-        tables.attach(session, (each for staged in group for each in staged.record.attachments))
-        tables.summarize(project, session, change.summary, change.text)
+        text = search_text(group[0].record.id, log)
+        return _Addition(group, head, log.steps[stored:], summarize(sheet), text)
 
     def _drop(self, staged: Staged, error: InvalidInput) -> None:
         self._note(staged.where, error)
@@ -279,16 +275,22 @@ def _interrupt(staged: Staged, error: InvalidInput) -> None:
     )
 
 
-def _batches(groups: Iterable[list[Staged]], pace: Pace) -> Iterator[list[list[Staged]]]:
-    batch, size = [], 0
-    for group in groups:
-        batch.append(group)
-        for staged in group:
-            text = sum(len(source.text) for source in staged.record.sources)
-            text += sum(len(each.content) for each in staged.record.attachments) // 10
-            size += len(staged.record.evidence) + 10 + text // 500
-        if size >= pace.size:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _store(tables: Tables, project: int, change: _Addition) -> None:
+    if not change.steps:
+        return
+    records = [staged.record for staged in change.group]
+    known = change.head and tables.session(project, records[0].id)
+    session = known or tables.add_session(project, records[0].id)
+    for step in change.steps:
+        if isinstance(step.event, Decided):  # its author saw all before it, now renumbered
+            step.event = replace(step.event, seen=tables.last_seq(session))
+        tables.append(project, session, step)
+    tables.attach(session, (each for record in records for each in record.attachments))
+    tables.summarize(project, session, change.summary, change.text)
+
+
+def _weight(record: Record) -> int:
+    """How long it takes to store, in pieces of evidence."""
+    text = sum(len(source.text) for source in record.sources)
+    text += sum(len(each.content) for each in record.attachments) // 10
+    return len(record.evidence) + 10 + text // 500
