@@ -60,7 +60,7 @@ def field(
 def audit(workspace: Open, project: Chosen, tab: Tab) -> Response:
     """The audit's next questions that nobody else holds. The first call draws it."""
     holder, name = holder_of(workspace, project, tab), workspace.person.name
-    wanted = project.audit_sample(_LISTED + len(workspace.seats.held_by_others(holder)))
+    wanted = project.audit_sample(_LISTED * (1 + workspace.seats.count(holder)))
     asked = workspace.seats.take(holder, wanted, _LISTED)
     return reply(audit_view(((s, project.sheet(s), path) for s, path in asked), name))
 

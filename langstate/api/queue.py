@@ -109,7 +109,7 @@ async def seat(socket: WebSocket, workspace: Open, project: str, tab: Tab) -> No
 
 def _news(workspace: Workspace, project: Project, holder: Holder, said: Seated) -> News:
     seats = workspace.seats
-    contested = said.ahead and any(s == said.ahead for s, _ in seats.held_by_others(holder))
+    contested = said.ahead and not seats.is_free(holder, (said.ahead, ""))
     shown = [said.shown] if said.shown else [session for session, _ in said.claims[:200]]
     return News(
         {session: project.head(session) for session in shown},

@@ -15,8 +15,8 @@ class Links(NamedTuple):
 
     def needs(self, key: str) -> list[str]:
         """What a field depends on directly, itself or through what it lies in."""
-        ways = (way for place in paths.lineage(key) for way in self.ways.get(place, ()))
-        return [source for way in ways for source in way] if self.ways else []
+        places = paths.lineage(key) if self.ways else ()
+        return [source for place in places for way in self.ways.get(place, ()) for source in way]
 
 
 @lru_cache(maxsize=256)  # the sessions of a project mostly share their dependencies

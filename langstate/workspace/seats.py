@@ -5,8 +5,8 @@ It is kept in the server's memory: a claim means nothing once its holder's conne
 
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
@@ -22,17 +22,24 @@ class Holder(NamedTuple):
     tab: str
 
 
-@dataclass
-class _Seat:
+class _Seat(NamedTuple):
     shown: str | None = None
     connected: bool = False
-    held: dict[Claim, float] = field(default_factory=dict)  # with when each lapses
-    given: dict[Claim, float] = field(default_factory=dict)
+    held: dict[Claim, float] = {}  # with when each lapses
+    given: dict[Claim, float] = {}
+
+    def claims(self) -> list[Claim]:
+        now = time.monotonic()
+        return [claim for claim, end in (*self.held.items(), *self.given.items()) if end > now]
+
+    def sessions(self) -> set[str | None]:
+        return {self.shown, *(session for session, _ in (*self.held, *self.given))}
 
 
 class Seats:
     def __init__(self) -> None:
-        self._seats: dict[Holder, _Seat] = {}
+        self._seats = defaultdict[str, dict[Holder, _Seat]](dict)  # by project
+        self._in = defaultdict[tuple[str, str | None], set[Holder]](set)  # and by session too
         self._lock = threading.RLock()
 
     def take(
@@ -40,49 +47,51 @@ class Seats:
     ) -> list[Claim]:
         """The first so many that nobody else holds."""
         with self._lock:
-            others, now = self.held_by_others(holder), time.monotonic()
-            entered = {(session, "") for session, _ in others}
-            free = (c for c in wanted if c not in others and c not in entered)
-            free = (c for c in free if (c[0], "") not in others)
-            taken = list(islice(free, count))
-            seat = self._seats.setdefault(holder, _Seat())
-            seat.given = {c: end for c, end in seat.given.items() if end > now}
-            seat.given |= dict.fromkeys(taken, now + lease)
+            for each, seat in list(self._seats[holder.project].items()):
+                if not (seat.connected or seat.claims()):
+                    self.leave(each)
+            taken = list(islice((c for c in wanted if self.is_free(holder, c)), count))
+            seat, now = self.leave(holder), time.monotonic()
+            given = {c: end for c, end in seat.given.items() if end > now}
+            self._put(holder, seat._replace(given=given | dict.fromkeys(taken, now + lease)))
             return taken
 
     def sit(self, holder: Holder, shown: str | None, claims: Iterable[Claim]) -> None:
         """A desk says what it shows, and all that it holds."""
         with self._lock:
-            seat = self._seats.setdefault(holder, _Seat())
-            seat.shown, seat.connected = shown, True
-            seat.held = dict.fromkeys(claims, time.monotonic() + IDLE)
-            seat.given = {c: end for c, end in seat.given.items() if c not in seat.held}
+            held = dict.fromkeys(claims, time.monotonic() + IDLE)
+            given = {c: end for c, end in self.leave(holder).given.items() if c not in held}
+            self._put(holder, _Seat(shown, True, held, given))
 
-    def leave(self, holder: Holder) -> None:
+    def leave(self, holder: Holder) -> _Seat:
         with self._lock:
-            self._seats.pop(holder, None)
+            seat = self._seats[holder.project].pop(holder, _Seat())
+            for place in ((holder.project, session) for session in seat.sessions()):
+                self._in[place].discard(holder)
+                if not self._in[place]:
+                    del self._in[place]
+            return seat
+
+    def is_free(self, holder: Holder, claim: Claim) -> bool:
+        session, field = claim
+        theirs = (c for seat in self._others(holder, session).values() for c in seat.claims())
+        return not any(s == session and (f == field or "" in (f, field)) for s, f in theirs)
 
     def company(self, holder: Holder, session: str | None) -> list[str]:
         """The other people who have the session on screen."""
-        seats = self._others(holder) if session else {}
+        seats = self._others(holder, session) if session else {}
         return sorted({h.person for h, s in seats.items() if s.shown == session} - {holder.person})
 
     def count(self, holder: Holder) -> int:
         """Of other desks in the project."""
-        return len(self._others(holder))
+        return len(seats := self._seats[holder.project]) - (holder in seats)
 
-    def held_by_others(self, holder: Holder) -> set[Claim]:
-        with self._lock:
-            now, seats = time.monotonic(), self._others(holder).values()
-            ends = (item for seat in seats for item in (*seat.held.items(), *seat.given.items()))
-            return {claim for claim, end in ends if end > now}
+    def _put(self, holder: Holder, seat: _Seat) -> None:
+        self._seats[holder.project][holder] = seat
+        for session in seat.sessions():
+            self._in[holder.project, session].add(holder)
 
-    def _others(self, holder: Holder) -> dict[Holder, _Seat]:
+    def _others(self, holder: Holder, session: str) -> dict[Holder, _Seat]:
         with self._lock:
-            now = time.monotonic()
-            for each, seat in list(self._seats.items()):
-                if not seat.connected and max(seat.given.values(), default=0) <= now:
-                    del self._seats[each]
-            return {
-                h: s for h, s in self._seats.items() if h.project == holder.project and h != holder
-            }
+            there = self._in.get((holder.project, session), ())
+            return {h: self._seats[h.project][h] for h in there if h != holder}
