@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import sleep
 from typing import NamedTuple, TypeAlias
 
 from langstate.people import Role
@@ -18,10 +19,11 @@ Select: TypeAlias = Callable[[Tables, int, int], list[int]]  # after a session's
 Work: TypeAlias = Callable[[Sheet], Event | None]
 
 _BATCH = 200
+_REST = 0.01  # seconds
 
 
 class Pace:
-    """Batches are small while others are saving too, since each holds them up; else large."""
+    """While others are saving too, batches are small and have a rest after them; else large."""
 
     def __init__(self, large: int) -> None:
         self.size, self._large, self._seq = large // 8, large, 0
@@ -33,6 +35,8 @@ class Pace:
             self.size = self._large // 8 if crowded else min(self.size * 3 // 2, self._large)
             yield tables
             self._seq = tables.latest()
+        if crowded:
+            sleep(_REST)
 
 
 class _Result(NamedTuple):
