@@ -63,6 +63,7 @@ class Envelope(BaseModel):
 class Batch(BaseModel):
     database: str | None = Field(None, description="If given, another database refuses them all.")
     person: str | None = Field(None, description="If given, they are refused from anyone else.")
+    views: bool = Field(False, description="For the review page: add what it draws.")
     commands: list[Envelope] = Field(max_length=1000)
 
 
@@ -78,7 +79,7 @@ class Outcome(Struct, omit_defaults=True):
 
 @router.post("/commands")
 def run_commands(workspace: Open, batch: Batch) -> Response:
-    """Carry out commands in order. The reply has each one's outcome, and the sessions' views."""
+    """Carry out commands in order. The reply has each one's outcome."""
     if batch.database not in (None, workspace.identity):
         raise Conflict("The server now has another database.")
     workspace.require("reviewer")
@@ -103,7 +104,7 @@ def run_commands(workspace: Open, batch: Batch) -> Response:
             log.exception("A command failed")
             outcome.error = "The server failed on this step."
         outcomes.append(outcome)
-    views = [desk_view(*place, sheet, name) for place, sheet in sheets.items()]
+    views = [desk_view(*place, sheet, name) for place, sheet in sheets.items() if batch.views]
     return reply({"outcomes": outcomes, "views": views, "left": left})
 
 

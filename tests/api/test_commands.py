@@ -67,3 +67,10 @@ def test_a_download_is_named_safely_and_has_the_commands_bytes(shared, project):
     reply = shared.http.get("/api/v1/export", params={"project": project.name, "status": "all"})
     assert reply.content == b"".join(project.export(status="all").stream())
     assert "a%2Fb%3F" in reply.headers["content-disposition"]
+
+
+@pytest.mark.parametrize("wanted", [False, True])
+def test_the_review_pages_views_come_only_when_asked_for(shared, project, wanted):
+    envelope = {"id": "c", "project": project.name, "session": "s", "command": decide("1")}
+    reply = shared.http.post("/api/v1/commands", json={"commands": [envelope], "views": wanted})
+    assert [view["id"] for view in reply.json()["views"]] == ["s"] * wanted

@@ -78,7 +78,7 @@ def measure(name, workspace, server, browser):
 
     def save(path):
         decide = {"type": "decide", "field": path, "text": '"typed"'}
-        batch = {"commands": [{"id": path[-90:], **query, "command": decide}]}
+        batch = {"commands": [{"id": path[-90:], **query, "command": decide}], "views": True}
         assert b'"error"' not in server.http.post("/api/v1/commands", json=batch).content[:200]
 
     page = new_page(browser, "")

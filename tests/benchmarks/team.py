@@ -78,7 +78,7 @@ async def review(port, token, end, saves, seen):
                 }
                 start = time.monotonic()
                 reply = await client.call(
-                    "POST", "commands", json.dumps({"commands": [envelope]}).encode()
+                    "POST", "commands", json.dumps({"commands": [envelope], "views": True}).encode()
                 )
                 saves.append((start, time.monotonic() - start))
                 assert "error" not in reply["outcomes"][0]

@@ -109,7 +109,7 @@ async function send(batch) {
     command,
   }));
   try {
-    const reply = await call("POST", "commands", {}, { database, person, commands });
+    const reply = await call("POST", "commands", {}, { database, person, commands, views: true });
     outbox.trouble = null;
     return reply;
   } catch (error) {
