@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from langstate.review.chances import Text, Traits, features, options
 from langstate.review.sheet import Sheet
-from langstate.state.values import identity
+from langstate.state.values import same
 
 Example: TypeAlias = tuple[Traits, bool]  # an answer that was on offer, and whether it was given
 
@@ -18,8 +18,7 @@ def examples(sheet: Sheet, keys: Iterable[str]) -> Iterator[list[Example]]:
     text = Text(sheet.log.sources)
     for field in map(sheet.field, keys):
         if field.answered and field.candidates:
-            offered, given = options(field.question, text), identity(field.value)
-            yield [(option.traits, identity(option.value) == given) for option in offered]
+            yield [(o.traits, same(o.value, field.value)) for o in options(field.question, text)]
 
 
 def fit(answers: Iterable[list[Example]]) -> dict[str, float]:

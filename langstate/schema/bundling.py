@@ -11,9 +11,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT4, DRAFT6, DRAFT7, DRAFT201909, DRAFT202012
 
 from langstate.errors import InvalidInput
-
-DIALECT = "https://json-schema.org/draft/2020-12/schema"
-DEFS = "#/$defs/"
+from langstate.schema.validation import DEFS, DIALECT
 
 _DRAFTS = {"draft-04": DRAFT4, "draft-06": DRAFT6, "draft-07": DRAFT7, "2019-09": DRAFT201909}
 _REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")

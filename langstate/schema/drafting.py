@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from langstate.schema.bundling import DIALECT
-from langstate.schema.validation import Validator
+from langstate.schema.validation import DIALECT, Validator
 from langstate.state import paths, values
 
 _TYPES = {bool: "boolean", int: "integer", str: "string", list: "array", dict: "object"}

@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 from jsonschema_rs import Draft202012, known_formats
 
-from langstate.schema.bundling import DEFS
-from langstate.schema.validation import Validator
+from langstate.schema.validation import DEFS, Validator
 from langstate.state import values
 from langstate.state.paths import Segment
 

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 import jsonschema_rs
 
 from langstate.errors import InvalidInput
-from langstate.schema.bundling import DEFS
 from langstate.state import paths, values
+
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
+DEFS = "#/$defs/"
 
 _TYPES = {
     "string": "text",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from langstate.errors import StorageError, reason_of
+from langstate.formation import choosing
 from langstate.formation.mutator import BaseMutator, MutationContext, StructuredInput, evidence_of
 from langstate.review import states
 from langstate.state.evidence import Extraction, Record
@@ -82,15 +83,15 @@ async def extract_session(
             report.output_tokens += result.usage.output_tokens if result.usage else 0
 
 
-async def extract_sessions(
+def extract_sessions(
     project: Project,
     sessions: Iterable[str],
     total: int,
-    mutators: Sequence[BaseMutator],
+    given: Iterable[str | BaseMutator],
     concurrency: int,
     progress: OnProgress | None,
 ) -> ExtractReport:
-    report, queue = ExtractReport(), enumerate(sessions, 1)
+    report, queue, mutators = ExtractReport(), enumerate(sessions, 1), choosing.mutators(given)
 
     async def work() -> None:
         for number, session in queue:
@@ -98,5 +99,8 @@ async def extract_sessions(
             if progress:
                 progress(min(number / total, 1))
 
-    await asyncio.gather(*(work() for _ in range(max(concurrency, 1))))
+    async def team() -> None:
+        await asyncio.gather(*(work() for _ in range(max(concurrency, 1))))
+
+    asyncio.run(team())
     return report

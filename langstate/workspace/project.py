@@ -1,6 +1,5 @@
 """A project: its sessions, its queue and its exports."""
 
-import asyncio
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -259,16 +258,11 @@ class Project:
         progress: OnProgress | None = None,
     ) -> "ExtractReport":
         """Run mutators on the sources that they have not read, in those sessions or in all."""
-        from langstate.formation import choosing  # slow to load
-        from langstate.workspace.extracting import extract_sessions
+        from langstate.workspace.extracting import extract_sessions  # slow to load
 
-        ids, total = (
-            (self._ids(), self.progress().total) if sessions is None else (sessions, len(sessions))
-        )
-        work = extract_sessions(
-            self, ids, total, choosing.mutators(mutators), concurrency, progress
-        )
-        return asyncio.run(work)
+        total = self.progress().total if sessions is None else len(sessions)
+        ids = self._ids() if sessions is None else sessions
+        return extract_sessions(self, ids, total, mutators, concurrency, progress)
 
     def evaluate(self, gold: str | os.PathLike[str] | None = None) -> Scores:
         """Score the mutators against a file shaped like an export, or else people's decisions."""

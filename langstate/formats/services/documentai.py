@@ -5,16 +5,8 @@ from decimal import Decimal
 from typing import Any
 
 from langstate.errors import InvalidInput
-from langstate.formats.services.findings import (
-    Cell,
-    Findings,
-    Found,
-    Json,
-    box_around,
-    get,
-    share,
-    unwrapped,
-)
+from langstate.formats.services.findings import Cell, Findings, Found, box_around
+from langstate.formats.services.replies import Json, get, share, unwrapped
 from langstate.state import paths
 from langstate.state.evidence import Blank, Box, Record
 

@@ -1,45 +1,16 @@
 """What a service found in a document, gathered into a record: values, their words and places."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from langstate.errors import InvalidInput
+from langstate.formats.services.replies import get
 from langstate.state import paths, values
 from langstate.state.evidence import Blank, Box, Evidence, Record, Source
 
-Json: TypeAlias = dict[str, Any]
-
 _DRIFT = 2000  # how far an offset in other units than code points may be from its words
-
-
-@cache
-def _spellings(key: str) -> tuple[str, ...]:
-    snake = re.sub("[A-Z]", r"_\g<0>", key).lower()
-    return key, snake, f"{snake}_", key[0].upper() + key[1:]
-
-
-def get(item: Any, *keys: str) -> Any:
-    """The first of these camelCase keys that has a value, however an SDK spells it."""
-    if isinstance(item, dict):
-        for key in keys:
-            for spelling in _spellings(key):
-                if (found := item.get(spelling)) is not None:
-                    return found
-    return None
-
-
-def unwrapped(value: Json, *wrappers: str) -> Json:
-    while isinstance(inner := get(value, *wrappers), dict):
-        value = inner
-    return value
-
-
-def share(score: Any, whole: int = 1) -> float | None:
-    return None if score is None else float(score / whole)
 
 
 def box_around(page: Any, polygon: Sequence[Any] | None, width: Any, height: Any) -> Box | None:

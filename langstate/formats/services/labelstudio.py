@@ -7,7 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from langstate.errors import InvalidInput
-from langstate.formats.services.findings import Json, box_around, get
+from langstate.formats.services.findings import box_around
+from langstate.formats.services.replies import Json, get
 from langstate.state import paths, values
 from langstate.state.evidence import Annotation, Box, Evidence, Record, Source
 

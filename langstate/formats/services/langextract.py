@@ -3,7 +3,7 @@
 from collections import Counter
 
 from langstate.errors import InvalidInput
-from langstate.formats.services.findings import Json
+from langstate.formats.services.replies import Json
 from langstate.state import paths
 from langstate.state.evidence import Evidence, Record, Source
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from langstate.errors import InvalidInput
-from langstate.formats.services.findings import Json, get
+from langstate.formats.services.replies import Json, get
 from langstate.state import paths, values
 from langstate.state.evidence import Evidence, Record
 

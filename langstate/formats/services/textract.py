@@ -1,15 +1,8 @@
 """AWS Textract: expenses, identity documents, forms, queries and tables."""
 
 from langstate.errors import InvalidInput
-from langstate.formats.services.findings import (
-    Cell,
-    Findings,
-    Found,
-    Json,
-    box_around,
-    share,
-    unwrapped,
-)
+from langstate.formats.services.findings import Cell, Findings, Found, box_around
+from langstate.formats.services.replies import Json, share, unwrapped
 from langstate.state import paths
 from langstate.state.evidence import Blank, Box, Record
 
@@ -184,7 +177,8 @@ def _line_items(findings: Findings, parent: str | None, document: Json) -> None:
         fields = item.get("LineItemExpenseFields") or []
         # EXPENSE_ROW repeats the whole line, which nobody should have to confirm twice.
         for field in [f for f in fields if _kind(f) != "EXPENSE_ROW"] or fields:
-            if _kind(field) == "OTHER":
-                findings.add(findings.labelled(row, _label(field)), _found(field))
-            else:
-                findings.add(paths.child(row, _kind(field)), _found(field))
+            named = _kind(field) != "OTHER"
+            path = (
+                paths.child(row, _kind(field)) if named else findings.labelled(row, _label(field))
+            )
+            findings.add(path, _found(field))

@@ -30,16 +30,16 @@ const title = h("h1", { dir: "auto" });
 const strip = h("span.ticks");
 const counts = new Text();
 const project = h("bdi");
-const tally = h("small", null, counts, project);
-const progress = h("div.progress", null, title, strip, tally);
+const tally = h("small", counts, project);
+const progress = h("div.progress", title, strip, tally);
 const saving = h("span.saving", { role: "status" });
 const company = h("span.company", { role: "status" });
 const actions = h("div.actions");
 const hints = h("div.hints");
 const notice = h("div.notice", { role: "status" });
 
-export const top = h("header.top", null, progress, company, saving, actions);
-export const bottom = h("footer", null, notice, hints, button("help", "all keys", { key: "?" }));
+export const top = h("header.top", progress, company, saving, actions);
+export const bottom = h("footer", notice, hints, button("help", "all keys", { key: "?" }));
 
 const mode = () => Object.keys(model.across ?? { session: true })[0];
 
@@ -81,10 +81,8 @@ function drawActions(status) {
   const done = status !== "open";
   const style = "outlined";
   redraw(hints, mode(), () => [
-    h("span", null, kbd("1"), "–", kbd("9"), "confirm a candidate"),
-    Object.entries(HINTS[mode()]).map(([keys, text]) =>
-      h("span", null, keys.split(" ").map(kbd), text),
-    ),
+    h("span", kbd("1"), "–", kbd("9"), "confirm a candidate"),
+    Object.entries(HINTS[mode()]).map(([keys, text]) => h("span", keys.split(" ").map(kbd), text)),
   ]);
   if (model.across) {
     return redraw(actions, [mode(), model.project, Boolean(status)], () => [
@@ -121,7 +119,7 @@ function refused({ session, error, conflict, command, guess }) {
   const choice = conflict && command.field;
   return [
     "failing",
-    h("span", null, `Not saved in ${session}: ${error}`, mine && ` You chose “${mine}”.`),
+    h("span", `Not saved in ${session}: ${error}`, mine && ` You chose “${mine}”.`),
     session !== place().session && button("refused", "Show", { key: "S" }),
     choice && button("overrule", "Use mine", { key: "M" }),
     button("acknowledge", choice ? "Keep theirs" : "Dismiss", { key: "Esc" }),
@@ -132,12 +130,12 @@ function refused({ session, error, conflict, command, guess }) {
 function unsound() {
   if (model.view?.status !== "open" || model.fields.some((field) => field.waits)) return [""];
   const [violation] = model.view.violations;
-  if (violation) return ["failing", h("span", null, `The schema refuses the record. ${violation}`)];
+  if (violation) return ["failing", h("span", `The schema refuses the record. ${violation}`)];
   const check = brokenCheck();
   if (!check) return [""];
   return [
     "failing",
-    h("span", null, `A rule is broken: ${check.rule}`, check.detail && ` (${check.detail})`),
+    h("span", `A rule is broken: ${check.rule}`, check.detail && ` (${check.detail})`),
     button("broken", "Show", { key: "B" }),
     button("waive", "Waive", { key: "⇧W" }),
   ];
@@ -148,12 +146,11 @@ function news(status) {
   if (outbox.trouble && outbox.pending.length) {
     const kept = h(
       "span",
-      null,
       `${outbox.trouble} Your steps are kept in this browser, and sent again.`,
     );
     return ["failing", kept, outbox.signedOut && h("a", { href: location.href }, "Sign in")];
   }
-  if (model.message && model.view) return ["plain", h("span", null, model.message)];
+  if (model.message && model.view) return ["plain", h("span", model.message)];
   if (model.across) {
     const more = button("next", model.across.audit ? "Next questions" : "Next sessions", {
       key: "N",
@@ -172,7 +169,7 @@ function news(status) {
   }
   if (status !== "rejected") return unsound();
   const erase = button("erase", "Delete it", { key: "Shift+Delete" });
-  return ["plain", h("span", null, `Rejected: ${model.view.note}`), next, erase];
+  return ["plain", h("span", `Rejected: ${model.view.note}`), next, erase];
 }
 
 export function drawBars() {

@@ -4,15 +4,7 @@ import { button, h } from "./dom.js";
 import { model } from "./model.js";
 
 const ROOM = 56; // characters of candidates on one line
-const SIGNS = {
-  confirmed: "✓",
-  accepted: "A",
-  empty: "–",
-  stale: "!",
-  lacking: "?",
-  missing: "",
-  open: "",
-};
+const SIGNS = { confirmed: "✓", accepted: "A", empty: "–", stale: "!", lacking: "?" };
 
 export function lookOf({ status, waits, value }) {
   if (waits && status !== "open" && status !== "stale") return "lacking";
@@ -24,54 +16,49 @@ function sign(field) {
   return h(`span.sign.${look}`, { role: "img", "aria-label": field.status }, SIGNS[look]);
 }
 
-const value = (v) => h(v.json === "null" ? "span.none" : "bdi.value", null, v.shown);
+const value = (v) => h(v.json === "null" ? "span.none" : "bdi.value", v.shown);
 const score = (c) => (c.confidence == null && c.agreement ? c.agreement : c.score);
 const isBroken = (checks) => checks.some((check) => check.state === "broken");
 
 function chip(candidate) {
   const { problem, warning } = candidate;
   const style = problem ? "span.chip.invalid" : warning ? "span.chip.doubtful" : "span.chip";
-  const note = h("small", null, problem ? "invalid" : score(candidate));
+  const note = h("small", problem ? "invalid" : score(candidate));
   return h(style, { title: problem ?? warning }, value(candidate), note);
 }
 
 function glance(field) {
   if (field.value) return value(field.value);
   if (!field.candidates.length)
-    return h("span.none", null, field.required && "required, ", "no candidate");
+    return h("span.none", field.required && "required, ", "no candidate");
   let room = ROOM;
   const fitting = field.candidates.filter((candidate, at) => {
     room -= Math.min(candidate.shown.length, 20) + 8;
     return at === 0 || room >= 0;
   });
   const more = field.candidates.length - fitting.length;
-  return [fitting.map(chip), more > 0 && h("small", null, `+${more}`)];
+  return [fitting.map(chip), more > 0 && h("small", `+${more}`)];
 }
 
 const notesOn = (key) => model.view.notes.filter((note) => note.field === key);
 
 export const notes = (key) =>
   notesOn(key).map(({ by, time, text }) =>
-    h(
-      "p.note",
-      { title: new Date(time).toLocaleString() },
-      h("b", null, `✎ ${by} `),
-      h("bdi", null, text),
-    ),
+    h("p.note", { title: new Date(time).toLocaleString() }, h("b", `✎ ${by} `), h("bdi", text)),
   );
 
 function remark(field, checks) {
   const [note] = notesOn(field.key).slice(-1);
   if (note) return h("small.noted", { title: note.text }, `✎ ${note.by}: ${note.text}`);
   if (field.doubt) return h("small.doubt", { title: field.doubt }, field.doubt);
-  if (isBroken(checks)) return h("small.wrong", null, "≠ breaks a rule");
-  if (field.waits && field.value) return h("small.wrong", null, "required");
-  if (field.outside && !field.value) return h("small.doubt", null, "not in the schema");
+  if (isBroken(checks)) return h("small.wrong", "≠ breaks a rule");
+  if (field.waits && field.value) return h("small.wrong", "required");
+  if (field.outside && !field.value) return h("small.doubt", "not in the schema");
   return h(field.policy ? "small.auto" : "small", { title: field.by }, field.by);
 }
 
 function snippet({ snippet: [before, words, after] }) {
-  const parts = [h("span", null, before), h("mark", null, words), h("span", null, after)];
+  const parts = [h("span", before), h("mark", words), h("span", after)];
   return h("small.snippet", { dir: "auto" }, parts);
 }
 
@@ -79,10 +66,9 @@ export function line(field, checks) {
   const label = h("bdi.label", { title: field.path }, field.label);
   return h(
     "div.line",
-    null,
     sign(field),
     label,
-    h("span.glance", null, glance(field)),
+    h("span.glance", glance(field)),
     field.snippet && snippet(field),
     remark(field, checks),
   );
@@ -97,9 +83,9 @@ export function cell(field, checks) {
     { title: best?.shown },
     sign(field),
     best && value(best),
-    flag && h("small.wrong", null, flag),
-    notesOn(field.key).length > 0 && h("small.noted", null, "✎"),
-    field.disputed && h("small.doubt", null, rivals ? `+${rivals}` : "?"),
+    flag && h("small.wrong", flag),
+    notesOn(field.key).length > 0 && h("small.noted", "✎"),
+    field.disputed && h("small.doubt", rivals ? `+${rivals}` : "?"),
   );
 }
 
@@ -112,16 +98,15 @@ function option(field, candidate, at) {
     [
       h(
         "span.says",
-        null,
         value(candidate),
-        h("small", null, about.filter(Boolean).join(" · ")),
-        problem ? h("em.wrong", null, problem) : warning && h("em.doubt", null, warning),
-        fixes && h("em.tick", null, "satisfies the rule"),
+        h("small", about.filter(Boolean).join(" · ")),
+        problem ? h("em.wrong", problem) : warning && h("em.doubt", warning),
+        fixes && h("em.tick", "satisfies the rule"),
       ),
-      chosen && h("span.tick", null, "✓"),
+      chosen && h("span.tick", "✓"),
       confidence != null &&
         h("span.meter", { style: `--share: ${Math.max(confidence, 0) * 100}%` }),
-      h("span.score", null, candidate.score),
+      h("span.score", candidate.score),
     ],
     { style: "option", key: at < 9 && `${at + 1}`, argument: at + 1, "aria-pressed": `${chosen}` },
   );
@@ -129,7 +114,7 @@ function option(field, candidate, at) {
 
 function rule({ state, rule, detail }) {
   const [style, start] = state === "broken" ? ["p.wrong", "Breaks "] : ["p.hint", "Waived "];
-  return h(style, null, start, h("code", null, rule), detail && `: ${detail}`);
+  return h(style, start, h("code", rule), detail && `: ${detail}`);
 }
 
 function choices(field, checks) {
@@ -138,7 +123,6 @@ function choices(field, checks) {
   return [
     h(
       "div.choices",
-      null,
       field.doubt && !field.value.problem && action("keep", "Keep the value", "Enter"),
       action("type", "Type a value", "E"),
       action("empty", field.outside ? "Dismiss" : "No value", "X"),
@@ -154,7 +138,6 @@ function choices(field, checks) {
     field.row &&
       h(
         "div.choices",
-        null,
         action("confirmRow", "Confirm row", "W"),
         action("addRow", "Insert row", "I"),
         action("removeRow", "Remove row", "−"),
@@ -176,40 +159,29 @@ export function card(field, checks) {
   ];
   return h(
     "div.card",
-    null,
     h(
       "div.line",
-      null,
       sign(field),
       h(
         "span.title",
-        null,
-        h("bdi", null, field.label),
+        h("bdi", field.label),
         h("small", { dir: "ltr" }, about.filter(Boolean).join(" · ")),
       ),
-      h("small", null, field.status, field.by && !field.policy && ` · ${field.by}`),
+      h("small", field.status, field.by && !field.policy && ` · ${field.by}`),
     ),
     h(
       "div.detail",
-      null,
       field.help && h("p.hint.help", { dir: "auto" }, field.help),
-      field.doubt && h("p.doubt", null, `Check again: ${field.doubt}.`),
-      field.policy && h("p.auto", null, `Accepted: ${field.by}.`, h("small", null, field.policy)),
-      field.left_open && h("p.hint", null, `The policy left it open: ${field.left_open}.`),
+      field.doubt && h("p.doubt", `Check again: ${field.doubt}.`),
+      field.policy && h("p.auto", `Accepted: ${field.by}.`, h("small", field.policy)),
+      field.left_open && h("p.hint", `The policy left it open: ${field.left_open}.`),
       notes(field.key),
       checks.map(rule),
-      typed && h("p.typed", null, value(field.value), h("span.tick", null, "✓")),
+      typed && h("p.typed", value(field.value), h("span.tick", "✓")),
       field.candidates.map((candidate, at) => option(field, candidate, at)),
-      !field.value && !field.candidates.length && h("p.none", null, "No extractor gave a value."),
-      inference &&
-        h(
-          "p",
-          null,
-          h("b", null, "Inference "),
-          h("bdi", null, inference),
-          h("small", null, whose),
-        ),
-      field.held && !field.left_open && h("p.hint", null, `Look closely: ${field.held}.`),
+      !field.value && !field.candidates.length && h("p.none", "No extractor gave a value."),
+      inference && h("p", h("b", "Inference "), h("bdi", inference), h("small", whose)),
+      field.held && !field.left_open && h("p.hint", `Look closely: ${field.held}.`),
       choices(field, checks),
     ),
   );

@@ -30,21 +30,15 @@ const expand = h("span");
 const question = h("p.question", { role: "status" });
 const blank = h("div.nothing");
 const panel = (name, tools, ...content) =>
-  h(
-    `section.panel.${name.toLowerCase()}-panel`,
-    null,
-    h("header", null, h("h2", null, name), tools),
-    content,
-  );
+  h(`section.panel.${name.toLowerCase()}-panel`, h("header", h("h2", name), tools), content);
 const legend = Object.entries(LEGEND).map(([name, sign]) =>
-  h("span", null, h("i", { "data-look": name }, sign), name),
+  h("span", h("i", { class: name }, sign), name),
 );
 const panes = h(
   "div.panes",
-  null,
-  panel("Source", h("small", null, "Select text to use it as the value"), viewer, source, question),
+  panel("Source", h("small", "Select text to use it as the value"), viewer, source, question),
   panel("Fields", filter, fields),
-  panel("Graph", [button("fit", "Fit"), expand], graph, h("small.legend", null, legend)),
+  panel("Graph", [button("fit", "Fit"), expand], graph, h("small.legend", legend)),
 );
 const root = h("div.desk", { tabindex: -1, onclick: onClick }, top, panes, blank, bottom, dialog);
 
@@ -89,7 +83,7 @@ function draw() {
   redraw(expand, model.wide, () => button("wide", model.wide ? "Back to the fields" : "Expand"));
   const prompt = model.embedded && view.question;
   question.hidden = !prompt;
-  redraw(question, prompt, () => prompt && [h("small", null, "Next question"), prompt]);
+  redraw(question, prompt, () => prompt && [h("small", "Next question"), prompt]);
   drawFields();
   drawSource();
   source.hidden = drawPages();
@@ -124,10 +118,9 @@ function whyNothing() {
 function nothing() {
   const query = new URLSearchParams({ project: model.project });
   return [
-    h("h2", null, model.message ?? whyNothing()),
+    h("h2", model.message ?? whyNothing()),
     h(
       "p",
-      null,
       h("a", { href: `/?${query}` }, "See the sessions"),
       " · ",
       h("a", { href: `/export?${query}` }, "Export"),

@@ -16,7 +16,7 @@ function open(title, ...content) {
     kbd("Esc"),
     "Close",
   );
-  fill(dialog, h("header", null, h("h2", { id: "desk-dialog-title" }, title), close), content);
+  fill(dialog, h("header", h("h2", { id: "desk-dialog-title" }, title), close), content);
   dialog.showModal();
   dialog.querySelector("input, textarea, [autofocus]")?.focus();
 }
@@ -28,7 +28,7 @@ const suggested = (fields) =>
     fields.map((each) => h("option", { value: each.path })),
   );
 
-const labelled = (text, ...controls) => h("label", null, text, h("div.inputs", null, controls));
+const labelled = (text, ...controls) => h("label", text, h("div.inputs", controls));
 
 export function addField() {
   if (model.view.status === "rejected") return editable();
@@ -55,9 +55,9 @@ export function addField() {
       add,
       labelled("Path", path),
       suggested(model.fields.filter((each) => each.status === "missing")),
-      h("p.hint", null, "Dots separate its parts, and a list's rows count from 0: guests.1.name"),
+      h("p.hint", "Dots separate its parts, and a list's rows count from 0: guests.1.name"),
       labelled("Value", input.elements),
-      h("button.primary", null, "Add"),
+      h("button.primary", "Add"),
     ),
   );
 }
@@ -79,7 +79,7 @@ export function moveField() {
       submit,
       labelled("To the field at this path", path),
       suggested(others),
-      h("button.primary", null, "Move"),
+      h("button.primary", "Move"),
     ),
   );
 }
@@ -92,24 +92,19 @@ function withNote(title, question, verb, command, ...context) {
     dialog.close();
     if (model.view.status !== "open") model.focus = null;
   };
-  open(title, form(submit, context, labelled(question, note), h("button.primary", null, verb)));
+  open(title, form(submit, context, labelled(question, note), h("button.primary", verb)));
 }
 
 export function note() {
   const field = focused();
   const text = h("textarea", { rows: 2, required: true, dir: "auto" });
-  const about = h(
-    "select",
-    null,
-    field && h("option", null, field.label),
-    h("option", null, "The whole session"),
-  );
+  const about = h("select", field && h("option", field.label), h("option", "The whole session"));
   const submit = async () => {
     const on = field && !about.selectedIndex ? { field: keyOf(field) } : {};
     await attempt({ type: "note", note: text.value.toWellFormed(), ...on });
     dialog.close();
   };
-  const save = h("button.primary", null, "Leave the note");
+  const save = h("button.primary", "Leave the note");
   open(
     "A note for colleagues",
     form(submit, labelled("Note", text), labelled("About", about), save),
@@ -120,7 +115,7 @@ export async function waive() {
   await settled();
   const check = brokenCheck();
   if (!check) throw new Error("No rule is broken.");
-  const rule = h("p", null, h("code", null, check.rule), check.detail && `: ${check.detail}`);
+  const rule = h("p", h("code", check.rule), check.detail && `: ${check.detail}`);
   withNote(
     "Waive this rule",
     "Why may it pass?",
@@ -142,12 +137,8 @@ export function erase() {
     dialog.close();
     await forget();
   };
-  const warning = h(
-    "p",
-    null,
-    `${model.view.id} and its history will be erased. There is no undo.`,
-  );
-  open("Delete this session?", form(submit, warning, h("button.danger", null, "Delete for good")));
+  const warning = h("p", `${model.view.id} and its history will be erased. There is no undo.`);
+  open("Delete this session?", form(submit, warning, h("button.danger", "Delete for good")));
 }
 
 export function replay() {
@@ -163,13 +154,12 @@ export async function history() {
   const line = ({ time, actor, text, undone }) =>
     h(
       "li",
-      null,
-      h("time", null, when.format(new Date(time))),
-      h(undone ? "s" : "span", null, h("b", null, actor), " ", text),
+      h("time", when.format(new Date(time))),
+      h(undone ? "s" : "span", h("b", actor), " ", text),
     );
   open(
     `History of ${field.path}`,
-    h("ol.history", null, entries.map(line)),
+    h("ol.history", entries.map(line)),
     h("a", { href: `/replay?${new URLSearchParams(place())}` }, "Replay the whole session"),
   );
 }
@@ -185,11 +175,10 @@ export async function canonical() {
   };
   open(
     "Canonical JSON",
-    h("p.hint", null, text === "{}" ? "No field has a value yet." : "Decided values only."),
+    h("p.hint", text === "{}" ? "No field has a value yet." : "Decided values only."),
     shown,
     h(
       "div.inputs",
-      null,
       h("button.primary", { type: "button", onclick: copy, autofocus: true }, "Copy"),
       h("a.outlined", { href: `/api/v1/export?${query}`, download: "" }, "Download"),
       h(
@@ -205,8 +194,8 @@ export function help(groups) {
   const names = { ArrowDown: "↓", ArrowUp: "↑", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
   const cap = (key) => kbd(names[key] ?? key.replace(/\b[a-z]$/, (c) => c.toUpperCase()));
   const caps = (keys) => (keys.length > 4 ? [cap(keys[0]), "–", cap(keys.at(-1))] : keys.map(cap));
-  const row = ([keys, text]) => h("div", null, h("dt", null, caps(keys)), h("dd", null, text));
+  const row = ([keys, text]) => h("div", h("dt", caps(keys)), h("dd", text));
   const group = ([name, actions]) =>
-    h("div", null, h("h3", null, name), h("dl", null, Object.values(actions).map(row)));
+    h("div", h("h3", name), h("dl", Object.values(actions).map(row)));
   open("Keys", h("div.keys", { tabindex: 0 }, Object.entries(groups).map(group)));
 }

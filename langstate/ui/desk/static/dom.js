@@ -1,11 +1,12 @@
 // Building elements. Strings only ever become text nodes, so users' text stays text.
 
 /** `h("button.primary", { onclick }, "Save")`. Children that are null, false or "" are left out. */
-export function h(name, attributes, ...children) {
+export function h(name, ...children) {
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
   const [tag, ...classes] = name.split(".");
   const element = document.createElement(tag);
   if (classes.length) element.className = classes.join(" ");
-  for (const [key, value] of Object.entries(attributes ?? {})) {
+  for (const [key, value] of Object.entries(attributes)) {
     if (typeof value === "function") element[key] = value;
     else if (value != null && value !== false) element.setAttribute(key, value);
   }
@@ -28,7 +29,7 @@ export function redraw(element, content, draw) {
   return true;
 }
 
-export const kbd = (key) => h("kbd", null, key);
+export const kbd = (key) => h("kbd", key);
 
 const NUMBERS = new Intl.NumberFormat("en");
 

@@ -38,15 +38,13 @@ function create(field, kind) {
     save,
     h(
       "div.inputs",
-      null,
       input.elements,
-      h("button.primary", null, "Save"),
+      h("button.primary", "Save"),
       h("button.plain", { type: "button", onclick: close }, kbd("Esc"), "Cancel"),
     ),
     fitting?.choices &&
       h(
         "div.inputs",
-        null,
         fitting.choices.map((text) => choice(text, text, "text")),
       ),
   );

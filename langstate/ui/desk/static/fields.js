@@ -36,7 +36,7 @@ function tableHead(cells) {
   const label = (field) =>
     h("span", { style: widthOf(field) }, model.view.columns[field.column].label);
   const shown = cells.filter((field) => isShown(field.column));
-  return h("div.row.head", null, h("span"), h("div.cells", null, shown.map(label)));
+  return h("div.row.head", h("span"), h("div.cells", shown.map(label)));
 }
 
 function tableRow(cells, slotOf) {
@@ -45,9 +45,9 @@ function tableRow(cells, slotOf) {
     "span.number",
     { title: given && `Extractors that gave this row: ${given}` },
     `${position + 1}`,
-    h("small", null, given),
+    h("small", given),
   );
-  return box("div.row", cells, null, number, h("div.cells", null, cells.map(slotOf)));
+  return box("div.row", cells, null, number, h("div.cells", cells.map(slotOf)));
 }
 
 /** Puts the fields under their headings, keeping the elements that are already there. */
@@ -58,7 +58,7 @@ function arrange() {
   const slotOf = (field) => {
     const slot =
       old.get(field.key) ??
-      h("div", { "data-key": field.key }, h("div"), h("div.opened", null, h("div")));
+      h("div", { "data-key": field.key }, h("div"), h("div.opened", h("div")));
     slot.className = inTable(field) ? "field cell" : "field";
     slot.style = inTable(field) ? widthOf(field) : "";
     slots.set(field.key, slot);
@@ -86,7 +86,7 @@ function arrange() {
     pane,
     notes(null),
     sections,
-    !model.fields.length && h("p.blank", null, "No extractor found anything in this session."),
+    !model.fields.length && h("p.blank", "No extractor found anything in this session."),
     h(
       "div.choices.last",
       { hidden: Boolean(model.across) },

@@ -7,7 +7,7 @@ const KINDS = { text: "Text", number: "Number", boolean: "True or false", json: 
 /** `submit` runs in turn with the keys. It is given a value if the reviewer has picked one. */
 export function form(submit, ...children) {
   const problem = h("div.problem.inputs", { role: "alert" });
-  const element = h("form", null, children, problem);
+  const element = h("form", children, problem);
   const lock = (locked) => {
     for (const input of element.querySelectorAll("input, textarea")) input.readOnly = locked;
   };
@@ -40,7 +40,7 @@ export function form(submit, ...children) {
 
 /** A button that submits its form with that value. */
 export const choice = (label, text, kind) =>
-  Object.assign(h("button.outlined", null, label), { picked: { text, kind } });
+  Object.assign(h("button.outlined", label), { picked: { text, kind } });
 
 /** A box for a value. Where the schema does not settle its type, the reviewer does. */
 export function valueInput(kind = "text", editor = undefined) {

@@ -10,7 +10,7 @@ const picture = h("img", { onload: () => showBox() });
 const paper = h("div.paper");
 const tools = h("div.tools");
 const scroller = h("div.scroller", { tabindex: 0, role: "group", "aria-label": "Page" }, paper);
-export const viewer = h("div.viewer", null, tools, scroller);
+export const viewer = h("div.viewer", tools, scroller);
 
 let state = { at: 0, zoom: 0, asText: false, boxes: [] };
 

@@ -25,7 +25,7 @@ function blocks(runs) {
   };
   for (const [words, ids] of runs) {
     if (ids.length) {
-      marks.push(Object.assign(h("mark", null, words), { ids }));
+      marks.push(Object.assign(h("mark", words), { ids }));
       put(marks.at(-1), words);
       continue;
     }
