@@ -37,6 +37,5 @@ def boxes(project: Chosen, session: str, source: str, field: str) -> Response:
     spans = {
         (s.start, s.end): None for claim in claims for s in locator.locate(claim, shown.readings)
     }
-    return reply(
-        documents.boxes(document, project.attachment(session, source), list(spans)[:_MOST_SPANS])
-    )
+    content = project.attachment(session, source)
+    return reply(documents.boxes(document, content, list(spans)[:_MOST_SPANS]))

@@ -63,12 +63,8 @@ def export(
             else:
                 sys.stdout.buffer.writelines(records.stream(format, progress))
         sys.stdout.flush()
-    why = (
-        f"not {status}, or that no person has seen"
-        if seen
-        else f"not {status}; --status all includes them"
-    )
-    left_out = f" Left out {records.left_out:,} that are {why}."
+    why = ", or that no person has seen" if seen else "; --status all includes them"
+    left_out = f" Left out {records.left_out:,} that are not {status}{why}."
     say(f"Sessions exported: {records.written:,}.{left_out if records.left_out else ''}")
     return None
 

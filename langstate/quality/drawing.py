@@ -7,7 +7,6 @@ from random import Random
 from typing import NamedTuple, TypeAlias
 
 from langstate.review.events import Drawn
-from langstate.review.log import Log
 from langstate.review.sheet import Sheet
 from langstate.review.summary import doubt
 
@@ -28,7 +27,8 @@ class Pick(NamedTuple):
 def pick(
     frame: Frame,
     count: int,
-    fields_of: Callable[[int], tuple[Log, list[str]]],
+    sheet_of: Callable[[int], Sheet],
+    keys_of: Callable[[Sheet], list[str]],
     random: Random,
 ) -> list[Pick]:
     """Up to that many fields, in random order. Only the sessions that are hit are read."""
@@ -38,9 +38,9 @@ def pick(
     for slot in sorted(slots):
         at = bisect(ends, slot)
         if at != last:
-            last, (history, keys) = at, fields_of(frame[at][0])
+            last, keys = at, keys_of(sheet := sheet_of(frame[at][0]))
         if (place := ends[at] - slot - 1) < len(keys):
-            found[slot] = Pick(frame[at][0], keys[place], doubt(history, keys[place]))
+            found[slot] = Pick(frame[at][0], keys[place], doubt(sheet.log, keys[place]))
     return [found[slot] for slot in slots if slot in found]
 
 

@@ -87,15 +87,9 @@ def projection(sheet: Sheet, reduction: Reduction) -> CanonicalProjectionResult:
     verdicts = {sheet.positions.path(key): v for key, v in reduction.verdicts.items()}
     waiting = [field for field in sheet.fields.values() if field.waits]
     errors = {f.path: f.candidates[0].problem for f in waiting if f.candidates}
-    errors |= {
-        path: v.reason for path, v in verdicts.items() if isinstance(v, Pending) and v.failed
-    }
-    errors |= dict(sheet.violations)
-    errors |= {
-        c.fields[0].path: f"breaks {c.rule.text}"
-        for c in sheet.checks
-        if c.state == "broken" and c.fields
-    }
+    errors |= {p: v.reason for p, v in verdicts.items() if isinstance(v, Pending) and v.failed}
+    broken = (check for check in sheet.checks if check.state == "broken" and check.fields)
+    errors |= dict(sheet.violations) | {c.fields[0].path: f"breaks {c.rule.text}" for c in broken}
     return CanonicalProjectionResult(
         states.canonical(sheet),
         [path for path, verdict in verdicts.items() if isinstance(verdict, Resolved)],

@@ -1,7 +1,7 @@
 """Score each mutator's evidence, field by field, against what is right."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
 from langstate.review.events import Received
 from langstate.review.fields import Field
@@ -48,9 +48,7 @@ class Scores:
                     score.among += not right.isdisjoint(given)
 
     def total(self, mutator: str) -> Score:
-        return Score(
-            *map(sum, zip(*(vars(s).values() for s in self.table[mutator].values()), strict=True))
-        )
+        return Score(*map(sum, zip(*map(astuple, self.table[mutator].values()), strict=True)))
 
     def __str__(self) -> str:
         lines = [

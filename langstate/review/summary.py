@@ -89,9 +89,8 @@ def doubt(log: Log, key: str) -> float:
     if len(log.mutators) > 1 and numbers:
         givers: dict[str, set[str | None]] = {}
         for number in numbers:
-            givers.setdefault(as_text(evidence[number].value), set()).add(
-                evidence[number].mutator_id
-            )
+            claim = evidence[number]
+            givers.setdefault(as_text(claim.value), set()).add(claim.mutator_id)
         share = max(map(len, givers.values())) / len(log.mutators)
     return 1 - (share if best is None or best > share else max(best, 0))
 

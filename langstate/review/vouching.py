@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from langstate.reduction.certified import Audit, Certificate
 from langstate.reduction.policy import Pending, Question, Resolved
-from langstate.review.chances import Model, Option, Text, options
+from langstate.review.chances import Option, Text, options
 from langstate.review.events import Drawn
 from langstate.review.log import Log
 from langstate.review.sheet import Sheet
@@ -27,11 +27,12 @@ class Voucher:
         certificate = self._certificate
         if isinstance(certificate, Pending):
             return certificate
-        if question.path in self._lessons:
+        step, key = self._log.commands.get(certificate.audit.id), self._sheet.positions.key
+        if step and isinstance(step.event, Drawn) and key(question.path) in step.event.lessons:
             return Pending("an audit asks a person about it")
         chance, option = self._guess(question)
         if self._sheet.links.hyperedges:
-            chance = self._with_sources(self._sheet.positions.key(question.path), {})
+            chance = self._with_sources(key(question.path), {})
         self.asked[question.path] = Guess(chance, option)
         later = self._log.updated > certificate.audit.until
         threshold = certificate.later if later else certificate.threshold
@@ -61,23 +62,13 @@ class Voucher:
         return found
 
     @cached_property
-    def _model(self) -> Model:
-        assert isinstance(self._certificate, Certificate)
-        return self._sheet.settings.models[self._certificate.audit.id]
-
-    @cached_property
-    def _lessons(self) -> set[str]:
-        assert isinstance(self._certificate, Certificate)
-        step = self._log.commands.get(self._certificate.audit.id)
-        keys = step.event.lessons if step and isinstance(step.event, Drawn) else ()
-        return set(map(self._sheet.positions.path, keys))
-
-    @cached_property
     def _text(self) -> Text:
         return Text(self._log.sources)
 
     def _guess(self, question: Question) -> tuple[float, Option]:
-        return self._model.best(options(question, self._text))
+        assert isinstance(self._certificate, Certificate)
+        model = self._sheet.settings.models[self._certificate.audit.id]
+        return model.best(options(question, self._text))
 
     def _with_sources(self, key: str, known: dict[str, float]) -> float:
         """A field waits for those that it depends on, so it is as doubtful as any of them."""

@@ -75,12 +75,8 @@ def _columns(content: bytes, name: str) -> list[_Column]:
 def _choice(number: int, column: _Column, shown: list[_Column], known: list[str]) -> str:
     left, right = st.columns(2, vertical_alignment="center")
     with left:
-        text.html(
-            '<div style="overflow: hidden; white-space: nowrap; text-overflow: ellipsis">'
-            '<b>{name}</b> <span style="opacity: 0.7">{sample}</span></div>',
-            name=column.name,
-            sample=column.sample,
-        )
+        label = '<div class="ls-card"><div><b>{name}</b> <span>{sample}</span></div></div>'
+        text.html(label, name=column.name, sample=column.sample)
     own = column.role if column.role.startswith(roles.FIELD) else roles.FIELD + column.name
     scores = [roles.CONFIDENCE + other.name for other in shown if other is not column]
     return right.selectbox(

@@ -59,15 +59,12 @@ class AutoAcceptReport:
                 f"are {found.tested:,} such fields, drawn at random; {found.wrong:,} were wrong."
             )
         if self.notice:
-            return f"Nothing is certified: {self.notice}. An audit takes {self._length} answers."
+            length = f"from 200 to about {max(round(ERRORS / self.max_error), 700):,}"
+            return f"Nothing is certified: {self.notice}. An audit takes {length} answers."
         start = f"Nothing is certified at {limit} from {self.answers:,} answers."
         if self.needed:
             return f"{start} It takes about {self.needed:,} more."
         return f"{start} More answers are unlikely to help: allow more error, or extract better."
-
-    @property
-    def _length(self) -> str:
-        return f"from 200 to about {max(round(ERRORS / self.max_error), 700):,}"
 
     def __str__(self) -> str:
         return "\n".join(map(str, filter(None, (self.verdict, self.effect, self.run))))

@@ -10,12 +10,7 @@ from langstate.errors import Conflict, InvalidInput, LangStateError
 from langstate.formation.choosing import mutators
 from langstate.formation.mutator import BaseMutator
 from langstate.review import states
-from langstate.review.asking import (
-    InteractionRequest,
-    next_request,
-    options_for,
-    unfilled,
-)
+from langstate.review.asking import InteractionRequest, next_request, options_for, unfilled
 from langstate.review.sheet import Sheet
 from langstate.state.canonical import CanonicalState
 from langstate.state.evidence import Record
@@ -205,10 +200,8 @@ class LangState:
             return request
         metadata: dict[str, Any] = {"session_id": self.session_id, "turns": turns}
         if stop:
-            metadata |= {
-                "stopped_by": stop,
-                "pending_fields": request.pending_fields if request else [],
-            }
+            pending = request.pending_fields if request else []
+            metadata |= {"stopped_by": stop, "pending_fields": pending}
         return ActionResultData(
             states.interpretive(sheet), states.canonical(sheet), not stop, sheet.data, metadata
         )

@@ -1,7 +1,7 @@
 """A stored audit: drawing it, and reading its questions with their answers."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import ceil
 from random import Random
 from typing import Literal, NamedTuple
@@ -106,9 +106,9 @@ def draw_audit(db: Database, project: int, planned: int, random: Random) -> None
         settings, until = tables.settings(project), now()
         since = max((each.expires or "" for each in settings.certificates), default="")
         frame = [(n, free) for n, _, free in tables.frame(project, since, until)]
-        fields_of = _reader(tables, project, drawing.undecided)
-        lessons = drawing.lessons(drawing.pick(frame, 2400, fields_of, random), random)
-        tests = drawing.pick(frame, max(drawing.MOST_TESTS, planned), fields_of, random)
+        fields_of = partial(tables.sheet, project), drawing.undecided
+        lessons = drawing.lessons(drawing.pick(frame, 2400, *fields_of, random), random)
+        tests = drawing.pick(frame, max(drawing.MOST_TESTS, planned), *fields_of, random)
         known = tables.audits(project)
     audit = Audit(_new_id(), since, until, settings.basis, len(frame), planned, len(lessons))
     _store(db, project, audit, drawing.in_order(lessons, tests), known)
@@ -121,22 +121,12 @@ def draw_spot_check(db: Database, project: int, certificate: Certificate, random
         known, until = tables.audits(project), now()
         since = max(each.until for each in known if audit.id in (each.id, each.checks))
         frame = [(n, fields) for n, fields, _ in tables.frame(project, since, until)]
-        fields_of = _reader(tables, project, lambda s: [*vouched(s.log, audit)])
-        picks = drawing.pick(frame, 20 * _MOST_SPOT_CHECKS, fields_of, random)
+        fields_of = partial(tables.sheet, project), lambda s: [*vouched(s.log, audit)]
+        picks = drawing.pick(frame, 20 * _MOST_SPOT_CHECKS, *fields_of, random)
     scale = max(sum(fields for _, fields in frame) / (20 * _MOST_SPOT_CHECKS), 1)
     count = min(ceil(_SPOT_SHARE * scale * len(picks)), _MOST_SPOT_CHECKS)
     check = Audit(_new_id(), since, until, audit.basis, len(frame), count, checks=audit.id)
     _store(db, project, check, drawing.in_order([], picks[:count]), known)
-
-
-def _reader(
-    tables: Tables, project: int, keys: Callable[[Sheet], list[str]]
-) -> Callable[[int], tuple[Log, list[str]]]:
-    def read(session: int) -> tuple[Log, list[str]]:
-        sheet = tables.sheet(project, session)
-        return sheet.log, keys(sheet)
-
-    return read
 
 
 def _store(

@@ -25,8 +25,7 @@ def in_force(settings: Settings) -> Certificate | None:
 
 def spot_checks(tables: Tables, project: int) -> list[Audit]:
     certificate = in_force(tables.settings(project))
-    audits = tables.audits(project) if certificate else ()
-    return [each for each in audits if certificate and each.checks == certificate.audit.id]
+    return [a for a in tables.audits(project) if certificate and a.checks == certificate.audit.id]
 
 
 def spot_checks_due(db: Database, project: int, random: Random) -> int:

@@ -32,7 +32,7 @@ const blank = h("div.nothing");
 const panel = (name, tools, ...content) =>
   h(`section.panel.${name.toLowerCase()}-panel`, h("header", h("h2", name), tools), content);
 const legend = Object.entries(LEGEND).map(([name, sign]) =>
-  h("span", h("i", { class: name }, sign), name),
+  h("span", h("i", { class: name.split(" ")[0] }, sign), name),
 );
 const panes = h(
   "div.panes",

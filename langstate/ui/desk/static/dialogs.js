@@ -88,7 +88,7 @@ export function moveField() {
 function withNote(title, question, verb, command, ...context) {
   const note = h("textarea", { rows: 2, required: true, dir: "auto" });
   const submit = async () => {
-    await attempt({ ...command, note: note.value.toWellFormed() });
+    await attempt({ ...command(), note: note.value.toWellFormed() });
     dialog.close();
     if (model.view.status !== "open") model.focus = null;
   };
@@ -97,18 +97,11 @@ function withNote(title, question, verb, command, ...context) {
 
 export function note() {
   const field = focused();
-  const text = h("textarea", { rows: 2, required: true, dir: "auto" });
-  const about = h("select", field && h("option", field.label), h("option", "The whole session"));
-  const submit = async () => {
-    const on = field && !about.selectedIndex ? { field: keyOf(field) } : {};
-    await attempt({ type: "note", note: text.value.toWellFormed(), ...on });
-    dialog.close();
-  };
-  const save = h("button.primary", "Leave the note");
-  open(
-    "A note for colleagues",
-    form(submit, labelled("Note", text), labelled("About", about), save),
-  );
+  const options = [field && h("option", field.label), h("option", "The whole session")];
+  const about = h("select", options);
+  const on = () => (field && !about.selectedIndex ? keyOf(field) : null);
+  const command = () => ({ type: "note", field: on() });
+  withNote("A note for colleagues", "Note", "Leave the note", command, labelled("About", about));
 }
 
 export async function waive() {
@@ -116,18 +109,13 @@ export async function waive() {
   const check = brokenCheck();
   if (!check) throw new Error("No rule is broken.");
   const rule = h("p", h("code", check.rule), check.detail && `: ${check.detail}`);
-  withNote(
-    "Waive this rule",
-    "Why may it pass?",
-    "Waive",
-    { type: "waive", check: check.id },
-    rule,
-  );
+  const command = () => ({ type: "waive", check: check.id });
+  withNote("Waive this rule", "Why may it pass?", "Waive", command, rule);
 }
 
 export function reject() {
   if (model.view.status === "rejected") return send({ type: "restore" }).then(moveOn);
-  withNote("Reject this session", "Why should it be set aside?", "Reject", { type: "reject" });
+  withNote("Reject this session", "Why set it aside?", "Reject", () => ({ type: "reject" }));
 }
 
 export function erase() {
@@ -173,21 +161,15 @@ export async function canonical() {
     getSelection().selectAllChildren(shown); // without TLS there is no clipboard, but Ctrl+C works
     navigator.clipboard?.writeText(text).then(() => fill(target, "Copied"));
   };
-  open(
-    "Canonical JSON",
-    h("p.hint", text === "{}" ? "No field has a value yet." : "Decided values only."),
-    shown,
-    h(
-      "div.inputs",
-      h("button.primary", { type: "button", onclick: copy, autofocus: true }, "Copy"),
-      h("a.outlined", { href: `/api/v1/export?${query}`, download: "" }, "Download"),
-      h(
-        "a.outlined",
-        { href: `/api/v1/report?${new URLSearchParams(place())}`, download: "" },
-        "Report",
-      ),
-    ),
-  );
+  const download = (text, address) =>
+    h("a.outlined", { href: `/api/v1/${address}`, download: "" }, text);
+  const ways = [
+    h("button.primary", { type: "button", onclick: copy, autofocus: true }, "Copy"),
+    download("Download", `export?${query}`),
+    download("Report", `report?${new URLSearchParams(place())}`),
+  ];
+  const hint = text === "{}" ? "No field has a value yet." : "Decided values only.";
+  open("Canonical JSON", h("p.hint", hint), shown, h("div.inputs", ways));
 }
 
 export function help(groups) {
