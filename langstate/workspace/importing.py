@@ -33,7 +33,7 @@ from langstate.workspace.runs import RunReport, catch_up, new_run
 from langstate.workspace.suspending import meet
 from langstate.workspace.sweeping import OnProgress, Pace
 
-_BATCH = 8000  # pieces of evidence in one transaction
+_BATCH = (1000, 20_000)  # pieces of evidence in one transaction
 _LISTED = 100
 _SAMPLE = 5
 
@@ -170,7 +170,7 @@ class Import:
                 tables.add_run(project, self.report.run.id, MACHINE, plan)
         meet(self._db, project, self._mutators)
         catch_up(self._db, project)
-        total, done, pace = self._staging.count(), 0, Pace(_BATCH)
+        total, done, pace = self._staging.count(), 0, Pace(*_BATCH)
         groups = self._staging.sessions()
         while batch := self._prepared(project, groups, pace.size):
             with pace.writing(self._db, "reviewer") as tables:

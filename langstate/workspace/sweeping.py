@@ -18,21 +18,21 @@ OnProgress: TypeAlias = Callable[[float], object]  # is given the share that is 
 Select: TypeAlias = Callable[[Tables, int, int], list[int]]  # after a session's number, so many
 Work: TypeAlias = Callable[[Sheet], Event | None]
 
-_BATCH = 200
+_BATCH = (25, 200)  # sessions
 _REST = 0.01  # seconds
 
 
 class Pace:
     """While others are saving too, batches are small and have a rest after them; else large."""
 
-    def __init__(self, large: int) -> None:
-        self.size, self._large, self._seq = large // 8, large, 0
+    def __init__(self, small: int, large: int) -> None:
+        self.size, self._small, self._large, self._seq = small, small, large, 0
 
     @contextmanager
     def writing(self, db: Database, least: Role) -> Iterator[Tables]:
         with db.writing(least) as tables:
             crowded = self._seq not in (0, tables.latest())
-            self.size = self._large // 8 if crowded else min(self.size * 3 // 2, self._large)
+            self.size = self._small if crowded else min(self.size * 3 // 2, self._large)
             yield tables
             self._seq = tables.latest()
         if crowded:
@@ -66,7 +66,7 @@ def sweep(
         step = Step(max(head, settings.version) + 1, command, MACHINE, time, event)
         return _Result(head, step, summarize(sheet.after(step)))
 
-    after, done, pace = 0, 0, Pace(_BATCH)
+    after, done, pace = 0, 0, Pace(*_BATCH)
     while True:
         with db.reading() as tables:  # the slow part holds no lock
             settings, total, time = tables.settings(project), tables.size(project), now()
