@@ -4,7 +4,7 @@ import time
 
 from cachetools import TTLCache
 
-_LONGEST_WAIT = 300  # seconds; no longer, as a stranger can make anyone wait
+_LONGEST_WAIT = 300  # seconds; kept short, as a stranger can make anyone wait
 _FORGOTTEN = 3600  # seconds
 _KEPT = 50_000
 

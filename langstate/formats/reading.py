@@ -61,7 +61,8 @@ class Reader:
     def read(self, source: Input) -> Iterator[Reading]:
         """A bad record is yielded as its error. A file that cannot be followed raises one."""
         mutator = self.mutator or source.mutator
-        unit = "row" if source.is_one_of(sheets.SUFFIXES) else "line"
+        tabular = source.is_one_of(sheets.SUFFIXES)
+        unit = "row" if tabular else "line"
         try:
             with source.open() as file:
                 pieces = self._pieces(source, file)
@@ -72,9 +73,7 @@ class Reader:
                 for line, piece in chain(first, pieces):
                     where = f"{source.name}, {unit} {line}" if line else source.name
                     position = 0 if file.closed else file.tell()
-                    yield Reading(
-                        where, self._attempt(piece, mutator, stem), position, unit == "row"
-                    )
+                    yield Reading(where, self._attempt(piece, mutator, stem), position, tabular)
         except json_file.Unreadable as error:
             raise InvalidInput(f"{source.name}, line {error.line}: {error}") from None
         except UnicodeError:
@@ -171,7 +170,7 @@ def _check(evidence: Iterable[Evidence]) -> None:
     for claim in evidence:
         if claim.confidence and not -1 <= claim.confidence <= 1:
             raise InvalidInput(f"{claim.path}: confidence {claim.confidence:g} is outside -1 to 1")
-        if type(claim.value) is not str and isinstance(claim.value, list | dict):
+        if type(claim.value) in (list, dict):
             try:
                 values.exact(claim.value, limits.DEPTH - len(paths.split(claim.path)))
             except InvalidInput as error:

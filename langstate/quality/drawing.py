@@ -26,9 +26,9 @@ class Pick(NamedTuple):
 
 def pick(
     frame: Frame,
-    count: int,
     sheet_of: Callable[[int], Sheet],
     keys_of: Callable[[Sheet], list[str]],
+    count: int,
     random: Random,
 ) -> list[Pick]:
     """Up to that many fields, in random order. Only the sessions that are hit are read."""

@@ -26,9 +26,7 @@ class Threshold(Policy, frozen=True):
             return Pending("the best candidates are tied")
         runner_up = rival(question.candidates) if self.margin else None
         second = max(runner_up.confidence or 0, 0) if runner_up else 0
-        # In decimals, where 0.9 - 0.7 is 0.2.
-        lead = Decimal(str(best.confidence)) - Decimal(str(second))
-        if second and lead < Decimal(str(self.margin)):
+        if second and _exact(best.confidence) - _exact(second) < _exact(self.margin):
             return Pending(f"the runner-up is within {_percent(self.margin)}")
         return accept(best, f"its confidence of {_percent(best.confidence)} reaches the threshold")
 
@@ -40,3 +38,8 @@ class Threshold(Policy, frozen=True):
 @lru_cache(maxsize=1024)
 def _percent(share: float) -> str:
     return f"{100 * share:.4g}%"
+
+
+def _exact(share: float) -> Decimal:
+    """So that 0.9 - 0.7 is 0.2."""
+    return Decimal(str(share))

@@ -58,7 +58,7 @@ class Decided(_Event, frozen=True):
 
 
 class Accepted(_Event, frozen=True):
-    """A policy's decisions, and those of its earlier ones that it no longer stands by."""
+    """A policy's decisions, and those of its earlier ones that it withdraws."""
 
     choices: tuple[Choice, ...]
     plan: Plan

@@ -8,7 +8,7 @@ from langstate.review.links import Links
 from langstate.review.log import Decision, Log
 from langstate.review.positions import Positions, list_of
 from langstate.state import paths
-from langstate.state.values import Value, describe, gist, identity
+from langstate.state.values import Value, describe, gist, same
 
 _Readings = Callable[[Value], list[Value]]
 
@@ -41,7 +41,7 @@ class Staleness:
         old = then.choice if then else next((c for seq, c in standing if seq > since), None)
         now = self._log.decision(key)
         latest = now.choice if now else standing[-1][1] if standing else None
-        if old and latest and identity(old.value) != identity(new := latest.value):
+        if old and latest and not same(old.value, new := latest.value):
             path = self._positions.path(key)
             yield f"{path} changed from {describe(old.value)} to {describe(new)}"
 

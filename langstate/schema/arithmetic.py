@@ -43,7 +43,7 @@ def _equal(left: Any, right: Any) -> bool:
     amounts = amounts and not all(side.isdigit() for side in sides)  # "00042" is a code
     if amounts or any(isinstance(s, datetime) or values.kind_of(s) == "number" for s in sides):
         return bool(quantity(left) == quantity(right))
-    return values.identity(left) == values.identity(right)
+    return values.same(left, right)
 
 
 def _on_quantities(operate: Callable[..., Any]) -> Callable[..., Any]:

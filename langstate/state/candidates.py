@@ -68,8 +68,10 @@ def candidates_of(evidence: Mapping[int, Evidence], field: Typed | None) -> list
                 continue
             givers = () if claim.against else (claim.mutator_id or "",)
             problem = field.problem(value) if field else None
-            about = (claim.confidence, givers, 0, len(meanings) > 1, problem)
-            found[name] = Candidate(value, values.gist(value), {number: claim}, *about)
+            gist, ambiguous = values.gist(value), len(meanings) > 1
+            found[name] = Candidate(
+                value, gist, {number: claim}, claim.confidence, givers, 0, ambiguous, problem
+            )
     voices: dict[Hashable, tuple[str, ...]] = {}
     for candidate in found.values():
         known = voices.get(candidate.gist)

@@ -1,7 +1,6 @@
 """The preview on the Import page."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from itertools import groupby
 
 import streamlit as st
@@ -46,9 +45,12 @@ def checked(
         job = frame.workspace().start_import(
             project, mutator=mutator, format=format, schema=schema, columns=columns
         )
-        with ExitStack() as failing, frame.progress_bar("Checking") as progress:
-            failing.enter_context(job).check(given, progress)
-            failing.pop_all()
+        try:
+            with frame.progress_bar("Checking") as progress:
+                job.check(given, progress)
+        except BaseException:
+            job.close()
+            raise
         st.session_state["check"] = (form, job)
     kept: Import = st.session_state["check"][1]
     return kept

@@ -81,11 +81,10 @@ class Journal:
         settings = self._tables.settings_at(self._project, max(versions, default=0))
         earlier = (step for step in self._tables.steps(self._number) if step.seq < done.seq)
         try:
-            return values.dumps(event_for(Sheet(Log(earlier), settings))) == values.dumps(
-                done.event
-            )
+            event = event_for(Sheet(Log(earlier), settings))
         except LangStateError:
             return False
+        return values.dumps(event) == values.dumps(done.event)
 
     def _append(self, command: str, actor: str, event: Event) -> None:
         step = Step(0, command, actor, (self._clock or now)(), event)

@@ -70,8 +70,10 @@ class Reading:
             session, key = self._places[place]
             if self.audit.checks or lesson or key in guesses(session):
                 yield Question.of(self.sheet(session), session, key, lesson)
-            elif (log := self.sheet(session).log).updated > self.audit.until:
-                self.outdated.update([place] * log.ruled_by_person(key))
+                continue
+            log = self.sheet(session).log
+            if log.updated > self.audit.until and log.ruled_by_person(key):
+                self.outdated.add(place)
 
     def guesser(
         self, weights: dict[str, float], now: bool = False
@@ -106,9 +108,9 @@ def draw_audit(db: Database, project: int, planned: int, random: Random) -> None
         settings, until = tables.settings(project), now()
         since = max((each.expires or "" for each in settings.certificates), default="")
         frame = [(n, free) for n, _, free in tables.frame(project, since, until)]
-        fields_of = partial(tables.sheet, project), drawing.undecided
-        lessons = drawing.lessons(drawing.pick(frame, 2400, *fields_of, random), random)
-        tests = drawing.pick(frame, max(drawing.MOST_TESTS, planned), *fields_of, random)
+        pick = partial(drawing.pick, frame, partial(tables.sheet, project), drawing.undecided)
+        lessons = drawing.lessons(pick(2400, random), random)
+        tests = pick(max(drawing.MOST_TESTS, planned), random)
         known = tables.audits(project)
     audit = Audit(_new_id(), since, until, settings.basis, len(frame), planned, len(lessons))
     _store(db, project, audit, drawing.in_order(lessons, tests), known)
@@ -121,9 +123,9 @@ def draw_spot_check(db: Database, project: int, certificate: Certificate, random
         known, until = tables.audits(project), now()
         since = max(each.until for each in known if audit.id in (each.id, each.checks))
         frame = [(n, fields) for n, fields, _ in tables.frame(project, since, until)]
-        fields_of = partial(tables.sheet, project), lambda s: [*vouched(s.log, audit)]
-        picks = drawing.pick(frame, 20 * _MOST_SPOT_CHECKS, *fields_of, random)
-    scale = max(sum(fields for _, fields in frame) / (20 * _MOST_SPOT_CHECKS), 1)
+        fold, tries = partial(tables.sheet, project), 20 * _MOST_SPOT_CHECKS
+        picks = drawing.pick(frame, fold, lambda sheet: [*vouched(sheet.log, audit)], tries, random)
+    scale = max(sum(fields for _, fields in frame) / tries, 1)
     count = min(ceil(_SPOT_SHARE * scale * len(picks)), _MOST_SPOT_CHECKS)
     check = Audit(_new_id(), since, until, audit.basis, len(frame), count, checks=audit.id)
     _store(db, project, check, drawing.in_order([], picks[:count]), known)

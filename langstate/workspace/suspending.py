@@ -1,6 +1,6 @@
 """Suspend a certificate when a spot check fails, or a new mutator turns up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from random import Random
 
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from langstate.review.events import MACHINE, Decided, Rejected
 from langstate.review.settings import Settings
 from langstate.review.sheet import Sheet
 from langstate.review.vouching import vouched
+from langstate.state.values import same
 from langstate.store.database import Database
 from langstate.store.events import now
 from langstate.store.tables import Tables
@@ -24,41 +25,44 @@ def in_force(settings: Settings) -> Certificate | None:
 
 
 def spot_checks(tables: Tables, project: int) -> list[Audit]:
-    certificate = in_force(tables.settings(project))
-    return [a for a in tables.audits(project) if certificate and a.checks == certificate.audit.id]
+    if not (certificate := in_force(tables.settings(project))):
+        return []
+    return [each for each in tables.audits(project) if each.checks == certificate.audit.id]
 
 
 def spot_checks_due(db: Database, project: int, random: Random) -> int:
-    """Draws them first, from the sessions that have come since the last draw."""
+    """Draws them first, from the sessions that have come since the last draw.
+
+    Every answer counts. If they fail, what it accepted in later imports is withdrawn.
+    """
     with db.reading() as tables:
         certificate = in_force(tables.settings(project))
     if not certificate:
         return 0
     draw_spot_check(db, project, certificate, random)
-    _check_spots(db, project)
     with db.reading() as tables:
-        settings = tables.settings(project)
-        readings = (Reading(tables, project, a, settings) for a in spot_checks(tables, project))
-        return sum(q.state == "open" for reading in readings for q in reading.questions())
-
-
-def _check_spots(db: Database, project: int) -> None:
-    """If they fail, what it accepted in later imports is withdrawn. Every answer counts here."""
-    with db.reading() as tables:
-        settings, wrong = tables.settings(project), list[bool]()
-        if not (certificate := in_force(settings)):
-            return
-        for audit in spot_checks(tables, project):
-            reading = Reading(tables, project, audit, settings)
-            for q in (q for q in reading.questions() if q.state != "open"):
-                then = reading.sheet(q.session).as_of(audit.until).log
-                wrong.append(q.refutes(vouched(then, certificate.audit).get(q.key)))
+        results = list(_spot_results(tables, project, certificate))
+    wrong = [result for result in results if result is not None]
     if any(wrong):
         from langstate.quality.sequential import drifted  # numpy is slow to load
 
         if drifted(wrong, certificate.max_error):
             why = f"spot checks found {sum(wrong):,} of {len(wrong):,} wrong"
             _suspend(db, project, certificate, why, certificate.audit.until)
+            return 0
+    return results.count(None)
+
+
+def _spot_results(tables: Tables, project: int, certificate: Certificate) -> Iterator[bool | None]:
+    """For each question, whether it refutes the certificate; None while it is open."""
+    for audit in spot_checks(tables, project):
+        reading = Reading(tables, project, audit, tables.settings(project))
+        for question in reading.questions():
+            if question.state == "open":
+                yield None
+            else:
+                then = reading.sheet(question.session).as_of(audit.until).log
+                yield question.refutes(vouched(then, certificate.audit).get(question.key))
 
 
 def after_step(db: Database, project: int, sheet: Sheet, command: str) -> None:
@@ -67,7 +71,7 @@ def after_step(db: Database, project: int, sheet: Sheet, command: str) -> None:
     if certificate and sheet.log.updated > certificate.audit.until:
         accepted = vouched(sheet.log, certificate.audit)
         choices = event.choices if isinstance(event, Decided) else ()
-        overruled = any(accepted.get(c.field, c.value) != c.value for c in choices)
+        overruled = any(not same(accepted.get(c.field, c.value), c.value) for c in choices)
         if overruled or (accepted and isinstance(event, Rejected)):
             spot_checks_due(db, project, Random())
 

@@ -177,8 +177,7 @@ def _line_items(findings: Findings, parent: str | None, document: Json) -> None:
         fields = item.get("LineItemExpenseFields") or []
         # EXPENSE_ROW repeats the whole line, which nobody should have to confirm twice.
         for field in [f for f in fields if _kind(f) != "EXPENSE_ROW"] or fields:
-            named = _kind(field) != "OTHER"
-            path = (
-                paths.child(row, _kind(field)) if named else findings.labelled(row, _label(field))
-            )
-            findings.add(path, _found(field))
+            if _kind(field) == "OTHER":
+                findings.add(findings.labelled(row, _label(field)), _found(field))
+            else:
+                findings.add(paths.child(row, _kind(field)), _found(field))

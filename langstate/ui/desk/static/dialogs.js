@@ -88,9 +88,10 @@ export function moveField() {
 function withNote(title, question, verb, command, ...context) {
   const note = h("textarea", { rows: 2, required: true, dir: "auto" });
   const submit = async () => {
-    await attempt({ ...command(), note: note.value.toWellFormed() });
+    const given = command();
+    await attempt({ ...given, note: note.value.toWellFormed() });
     dialog.close();
-    if (model.view.status !== "open") model.focus = null;
+    if (given.type !== "note" && model.view.status !== "open") model.focus = null;
   };
   open(title, form(submit, context, labelled(question, note), h("button.primary", verb)));
 }
